@@ -9,6 +9,8 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use ascend::version::{PackageVersion, Stability};
 
+const REGULAR_FILE_MODE: &str = "100";
+
 pub struct Repository {
     path: PathBuf,
 }
@@ -53,6 +55,23 @@ impl Repository {
 
     /// The PHP files under some folders, by path.
     pub fn php_files(&self, revision: &str, folders: &[String]) -> Result<Vec<(String, Vec<u8>)>> {
+        let mut files = Vec::new();
+        let is_php = |path: &str| path.ends_with(".php");
+        self.each_file(revision, folders, is_php, |path, content| {
+            files.push((path.to_owned(), content.with_context(|| format!("{path} is missing at {revision}"))?));
+            Ok(())
+        })?;
+        Ok(files)
+    }
+
+    /// Visits the regular files under some folders, or all of them. A partial mirror may lack a file's content.
+    pub fn each_file(
+        &self,
+        revision: &str,
+        folders: &[String],
+        is_wanted: impl Fn(&str) -> bool,
+        mut visit: impl FnMut(&str, Option<Vec<u8>>) -> Result<()>,
+    ) -> Result<()> {
         let mut arguments = vec!["ls-tree", "-r", "-z", revision, "--"];
         arguments.extend(folders.iter().map(String::as_str));
         let listing = self.output(&arguments)?;
@@ -61,22 +80,24 @@ impl Repository {
             self.git().args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let mut requests = batch.stdin.take().context("git has no input")?;
         let mut answers = BufReader::new(batch.stdout.take().context("git has no output")?);
-        let mut files = Vec::new();
         for (entry, path) in listing.split('\0').filter_map(|row| row.split_once('\t')) {
-            if !path.ends_with(".php") {
+            if !entry.starts_with(REGULAR_FILE_MODE) || !is_wanted(path) {
                 continue;
             }
             writeln!(requests, "{}", entry.rsplit(' ').next().unwrap_or_default())?;
             let mut header = String::new();
             answers.read_line(&mut header)?;
-            let size = header.split_whitespace().nth(2).with_context(|| format!("{path} is missing at {revision}"))?;
+            let Some(size) = header.split_whitespace().nth(2) else {
+                visit(path, None)?;
+                continue;
+            };
             let mut content = vec![0; size.parse::<usize>()? + 1];
             answers.read_exact(&mut content)?;
             content.pop();
-            files.push((path.to_owned(), content));
+            visit(path, Some(content))?;
         }
         drop(requests);
         batch.wait()?;
-        Ok(files)
+        Ok(())
     }
 }

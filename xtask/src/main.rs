@@ -1,6 +1,7 @@
 //! Development tasks: `cargo xtask --help`.
 
 mod api;
+mod corpus;
 mod git;
 mod laravel;
 mod oracle;
@@ -18,6 +19,8 @@ enum Task {
         /// The folder that holds a clone of each upstream, as OWNER+NAME
         mirrors: PathBuf,
     },
+    /// Try a build on real upgrades of open-source apps
+    Corpus(corpus::Options),
     /// Compare the checker with what real PHP accepts, for every step
     Oracle {
         /// The same folder as for `api`
@@ -45,6 +48,7 @@ fn main() -> Result<()> {
     rayon::ThreadPoolBuilder::new().stack_size(ascend::php::PARSER_STACK_SIZE).build_global()?;
     match Task::parse() {
         Task::Api { mirrors } => api::generate(&mirrors, &workspace_root().join("knowledge-base/api")),
+        Task::Corpus(options) => corpus::run(&options),
         Task::Laravel { write } => laravel::compare(&workspace_root().join("tests/fixtures"), write),
         Task::Packages(task) => packages::run(&task, &workspace_root().join("knowledge-base")),
         Task::Oracle { mirrors, php } => oracle::compare(&mirrors, &php),
