@@ -13,7 +13,7 @@ mod history;
 mod index;
 #[path = "src/php/key.rs"]
 mod key;
-#[path = "src/kb/api/libraries.rs"]
+#[path = "src/api/libraries.rs"]
 mod libraries;
 #[path = "src/kb/search/message.rs"]
 mod message;
@@ -21,12 +21,14 @@ mod message;
 mod model;
 #[path = "src/kb/search/record.rs"]
 mod record;
-#[path = "src/kb/api/row.rs"]
+#[path = "src/api/row.rs"]
 mod row;
 #[path = "src/kb/search/schema.rs"]
 mod schema;
 #[path = "src/kb/search/symbol.rs"]
 mod symbol;
+#[path = "src/api/table.rs"]
+mod table;
 #[path = "src/version/mod.rs"]
 mod version;
 #[path = "src/kb/wildcard.rs"]
@@ -40,6 +42,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
+// `table.rs` looks for these in its parent module.
+use self::{key::Key, libraries::ReleaseMask};
+
 fn main() -> Result<(), Box<dyn Error>> {
     // `include_dir!` and `automod!` list folders. Without these lines Cargo would miss a new file in one.
     for folder in ["knowledge-base", "tools", "resources", "prompts"] {
@@ -47,6 +52,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     let (knowledge, output) = (Path::new("knowledge-base"), PathBuf::from(env::var("OUT_DIR")?));
     let model = model::Model::read(&knowledge.join("api"))?;
-    model.write_table(&output)?;
+    model.write_tables(&output)?;
     index::write(knowledge, &model, &output.join("index"))
 }

@@ -3,14 +3,20 @@
 use std::collections::{BTreeMap, HashSet};
 
 use crate::{
-    libraries::{FRAMEWORK, Library},
-    model::{Line, Model},
+    libraries::Library,
+    model::Model,
     symbol::{Change, SymbolChange, short},
+    table::Line,
+    version::FRAMEWORK,
 };
 
 const MODIFIERS: [&str; 6] = ["final", "abstract", "protected", "private", "static", "readonly"];
 
-impl Line<'_> {
+impl<'m> Line<'m> {
+    pub fn labelled(&self, label: &str) -> Option<&'m str> {
+        self.rest.split(' ').find_map(|word| word.strip_prefix(label))
+    }
+
     /// What PHP holds callers and subclasses to.
     fn declaration(&self, class: &str) -> String {
         let modifiers: String = MODIFIERS.iter().filter(|flag| self.has(flag)).flat_map(|flag| [flag, " "]).collect();

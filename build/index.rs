@@ -12,11 +12,11 @@ use tantivy::{Directory, directory::RamDirectory};
 use crate::{
     guide::Guide,
     history::History,
-    libraries::FRAMEWORK,
     model::Model,
     record::{Kind, Record, Stored, Text, strings},
     schema,
     symbol::{Change, Symbol, SymbolChange, short},
+    version::FRAMEWORK,
     wildcard::wildcard,
 };
 

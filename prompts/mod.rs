@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use crate::{
+    packages::{UpgradeError, php_version},
     registry::{Argument, Call, Capability, Error},
-    scan::{UpgradeError, php_version},
     version::Series,
 };
 
@@ -21,7 +21,7 @@ struct Versions {
 
 impl Versions {
     fn of(call: &Call) -> Result<Self, Error> {
-        let (api, is_named) = (call.kb().api(), call.text(Argument::PROJECT_ROOT.name).is_some());
+        let (api, is_named) = (call.kb().libraries(), call.text(Argument::PROJECT_ROOT.name).is_some());
         let project = match call.project() {
             Err(error) if is_named => return Err(error),
             project => project.ok().filter(|open| {

@@ -17,6 +17,8 @@
 //! # Ok::<(), ascend::registry::Error>(())
 //! ```
 
+pub mod api;
+pub mod app;
 pub mod cli;
 pub mod clients;
 pub mod contract;
@@ -31,6 +33,7 @@ pub mod project;
 pub mod registry;
 pub mod report;
 pub mod scan;
+pub mod semantic;
 pub mod version;
 
 #[path = "../prompts/mod.rs"]
@@ -43,4 +46,4 @@ mod tools;
 /// Adds a [`Tool`](registry::Tool), [`Resource`](registry::Resource) or [`Prompt`](registry::Prompt) to every server.
 pub use inventory::submit as register;
 
-pub use self::{library::Ascend, scan::Target};
+pub use crate::{library::Ascend, packages::Target};

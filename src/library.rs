@@ -6,10 +6,10 @@ use serde_json::{Map, Value};
 
 use crate::{
     mcp,
+    packages::Target,
     project::Roots,
     registry::{Envelope, Error, Server, Settings},
     report::Report,
-    scan::Target,
 };
 
 /// The operations of the command line and of the MCP server, on one project. It may be shared between threads.

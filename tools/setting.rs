@@ -1,11 +1,11 @@
 //! The upgrade that a tool is asked about.
 
 use crate::{
-    kb::{Entry, Index, KnowledgeBase, api::FRAMEWORK},
-    packages::Route,
+    api::FRAMEWORK,
+    kb::{Entry, Index, KnowledgeBase},
+    packages::{Route, Target, Upgrade, laravel_version},
     project::Composer,
     registry::{Argument, ArgumentKind, Call, Error, OpenProject},
-    scan::{Target, Upgrade, laravel_version},
 };
 
 pub const TARGET: Argument = Argument::new("target", ArgumentKind::Version, "Target Laravel version, or latest");
@@ -21,8 +21,7 @@ pub fn upgrade_with(project: &OpenProject, asked: Target, entry: &Entry) -> Resu
     });
     let later = versions.iter().filter(|to| asked.to.is_none() && **to > own.to);
     let later = later.map(|to| Target { to: Some(to.to_string()), ..asked.clone() });
-    let brings_it =
-        |target: &Target| project.upgrade(target.clone()).is_ok_and(|own| own.brings(project.kb.api(), entry));
+    let brings_it = |target: &Target| project.upgrade(target.clone()).is_ok_and(|own| own.brings(entry));
     let nearest = [asked.clone()].into_iter().chain(earlier).chain(later).find(brings_it);
     Ok(nearest.unwrap_or(asked))
 }
@@ -39,20 +38,21 @@ pub struct Setting<'s> {
 impl<'s> Setting<'s> {
     /// The versions in the argument `target` and the one that names a PHP.
     pub fn target(call: &Call, php: &str) -> Target {
-        Target { from: None, to: call.text(TARGET.name).map(str::to_owned), php: call.text(php).map(str::to_owned) }
+        let (to, php) = (call.text(TARGET.name).map(str::to_owned), call.text(php).map(str::to_owned));
+        Target { from: None, to, php, ..call.target() }
     }
 
     /// Uses the project if the server has one. Otherwise `asked` must name a version.
     pub fn of(call: &Call<'s>, asked: Target) -> Result<Self, Error> {
         let version = asked.from.as_ref().or(asked.to.as_ref()).filter(|_| call.lacks_project());
-        let Some(version) = version.map(|version| laravel_version(call.kb().api(), version)).transpose()? else {
+        let Some(version) = version.map(|version| laravel_version(call.kb().libraries(), version)).transpose()? else {
             let project = call.project()?;
             let route = Route::from(&project.upgrade(asked)?);
             return Ok(Self { project: Some(project), bare: Composer::default(), fallback_kb: call.kb(), route });
         };
         let manifest = serde_json::json!({"require": {FRAMEWORK: format!("{version}.*")}}).to_string();
         let bare = Composer::default().with_manifest(manifest.as_bytes())?;
-        let route = Route::from(&Upgrade::plan(call.kb().api(), &bare, &asked)?);
+        let route = Route::from(&Upgrade::plan(call.kb(), &bare, &asked)?);
         Ok(Self { project: None, bare, fallback_kb: call.kb(), route })
     }
 

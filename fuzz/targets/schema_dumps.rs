@@ -2,13 +2,13 @@
 
 #![no_main]
 
-#[path = "../../src/scan/schema/dump.rs"]
+#[path = "../../src/app/schema/dump.rs"]
 mod dump;
 #[allow(dead_code, unused_imports)]
 #[path = "../../src/php/mod.rs"]
 mod php;
 #[allow(dead_code)]
-#[path = "../../src/scan/schema/table.rs"]
+#[path = "../../src/app/schema/table.rs"]
 mod table;
 
 use std::collections::BTreeMap;

@@ -35,7 +35,7 @@ fn paths(call: &Call) -> Result<Value, Error> {
 
 fn path(call: &Call) -> Result<Value, Error> {
     let (kb, span): (_, Span) = (call.kb(), call.required("identifier").parse().map_err(Error::not_found)?);
-    let is_known = |version| kb.api().framework().position(version).is_some();
+    let is_known = |version| kb.libraries().framework().position(version).is_some();
     if !(is_known(span.from) && is_known(span.to) || kb.written_spans().contains(&span)) {
         return Err(Error::not_found(format!("No upgrade from Laravel {} to {} is known.", span.from, span.to)));
     }

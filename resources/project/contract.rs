@@ -1,10 +1,10 @@
 use serde_json::{Value, json};
 
 use crate::{
+    app::{routes, routes::Route},
     contract::{OpenApi, Operation, path_shape},
     project::read_data_file,
     registry::{Call, Capability, Certainty, Error, Resource, sample},
-    scan::routes::{self, Route},
 };
 
 crate::register!(Resource {

@@ -1,9 +1,11 @@
 use serde_json::{Value, json};
 
 use crate::{
-    kb::api::{FRAMEWORK, PHP},
+    api::{FRAMEWORK, PHP},
+    app::framework,
+    packages::{current_laravel, framework_constraint, lowest_php},
     registry::{Call, Capability, Certainty, Error, Resource, sample},
-    scan::{UNKNOWN, current_laravel, framework, framework_constraint, lowest_php},
+    semantic::UNKNOWN,
 };
 
 crate::register!(Resource {

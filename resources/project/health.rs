@@ -2,9 +2,8 @@ use serde_json::{Value, json};
 
 use crate::{
     kb::{Index, Lifetime, Support},
-    packages::{abandoned, lock_drift, package_names},
+    packages::{abandoned, current_laravel, lock_drift, lowest_php, package_names},
     registry::{Call, Capability, Certainty, Error, Resource},
-    scan::{current_laravel, lowest_php},
     version::Series,
 };
 

@@ -1,9 +1,9 @@
 use serde_json::{Value, json};
 
 use crate::{
+    app::{routes, routes::Route},
     kb::wildcard,
     registry::{Call, Capability, Certainty, Error, Resource, location, sample},
-    scan::routes::{self, Route},
 };
 
 crate::register!(Resource {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::GlobalOptions;
-use crate::{report::Invocation, scan::Target};
+use crate::{packages::Target, report::Invocation};
 
 #[derive(Args)]
 pub struct App {
@@ -21,11 +21,14 @@ pub struct App {
     /// The PHP that the app will run on [default: the lowest that will do]
     #[arg(long, value_name = "VERSION")]
     pub php: Option<String>,
+    /// Move this package too, as in livewire/livewire:3; may be repeated. Without --to, Laravel stays
+    #[arg(long, value_name = "NAME:MAJOR", value_delimiter = ',')]
+    with: Vec<String>,
 }
 
 impl App {
     pub fn target(&self) -> Target {
-        Target { from: self.from.clone(), to: self.to.clone(), php: self.php.clone() }
+        Target { from: self.from.clone(), to: self.to.clone(), php: self.php.clone(), with: self.with.clone() }
     }
 
     pub(super) fn invocation(&self, global: &GlobalOptions) -> Invocation {

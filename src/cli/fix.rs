@@ -9,10 +9,11 @@ use serde_json::Value;
 use super::{FAILED, GlobalOptions, app::App, print, print_json, progress};
 use crate::{
     fix::{Operation, Proposal, Selection},
+    packages::Target,
     project::{Journal, Replacement, plan_fingerprint},
     registry::{Envelope, Error, Layer, OpenProject, Workspace},
     report::{counted, printable},
-    scan::{Counts, Target},
+    scan::Counts,
 };
 
 /// How many files a message names.

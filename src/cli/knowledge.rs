@@ -11,9 +11,9 @@ use crate::{
         KnowledgeBase,
         search::{Kind, Search},
     },
+    packages::laravel_version,
     registry::{Envelope, Error, Layer, knowledge},
     report::{article, printable},
-    scan::laravel_version,
     version::Series,
 };
 
@@ -101,7 +101,7 @@ impl Shared {
         let look_up = |warnings: &mut Vec<String>| {
             let kb = knowledge_here(global)?;
             warnings.clone_from(&kb.warnings);
-            find(&kb, self.version.as_deref().map(|text| laravel_version(kb.api(), text)).transpose()?)
+            find(&kb, self.version.as_deref().map(|text| laravel_version(kb.libraries(), text)).transpose()?)
         };
         if self.format == Format::Json {
             let envelope = Envelope::around(|warnings| look_up(warnings).map(|found| as_json(&found)));

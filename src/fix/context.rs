@@ -4,24 +4,29 @@ use std::{
     cell::{OnceCell, RefCell},
     collections::HashMap,
     rc::Rc,
+    sync::Arc,
 };
 
 use super::{draft::Draft, fixers::Shared, imports::Imports, remedies};
 use crate::{
+    api::Api,
+    app::App,
     kb::{Entry, KnowledgeBase, Remedy},
+    packages::Upgrade,
     php::{Key, Node, PhpFile},
     project::Sources,
-    scan::{AppIndex, Audit, Finding, Upgrade, World},
+    scan::{Audit, Finding},
+    semantic::World,
 };
 
 pub(super) struct Context<'a> {
-    pub kb: &'a KnowledgeBase,
     pub upgrade: &'a Upgrade,
     pub sources: &'a Sources,
     pub shared: Shared<'a>,
     /// The entries that have findings, with their stops. A team may use one id in several versions.
     entries: HashMap<&'a str, Vec<(&'a Entry, usize)>>,
-    app: OnceCell<AppIndex<'a>>,
+    api: Arc<Api>,
+    app: OnceCell<App<'a>>,
     worlds: OnceCell<Vec<World<'a>>>,
     imports: RefCell<HashMap<&'a str, Rc<Imports<'a>>>>,
     pub file_wide: RefCell<HashMap<Renaming<'a>, Option<Rc<Draft<'a>>>>>,
@@ -51,7 +56,7 @@ impl<'a> Context<'a> {
             entries.entry(&entry.id).or_default().push((entry, stop));
         }
         let (shared, app, worlds, imports, file_wide) = Default::default();
-        Self { kb, upgrade, sources, shared, entries, app, worlds, imports, file_wide }
+        Self { upgrade, sources, shared, entries, api: audit.api.clone(), app, worlds, imports, file_wide }
     }
 
     /// The edits for a finding, if it is a certain match in a file that parses cleanly.
@@ -72,16 +77,13 @@ impl<'a> Context<'a> {
         self.sources.files.iter().map(AsRef::as_ref)
     }
 
-    pub fn app(&'a self) -> &'a AppIndex<'a> {
-        self.app.get_or_init(|| AppIndex::new(self.kb.api(), self.sources))
+    pub fn app(&'a self) -> &'a App<'a> {
+        self.app.get_or_init(|| App::new(&self.api, self.sources))
     }
 
     /// The app's classes together with the libraries of one stop.
     pub fn world(&'a self, stop: usize) -> &'a World<'a> {
-        let stops = self.upgrade.stops.iter();
-        &self
-            .worlds
-            .get_or_init(|| stops.map(|stop| World::new(self.kb.api(), self.app(), &stop.installation)).collect())[stop]
+        &self.worlds.get_or_init(|| self.app().worlds())[stop]
     }
 
     pub fn start(&'a self) -> &'a World<'a> {

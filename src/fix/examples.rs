@@ -5,12 +5,11 @@ use std::collections::BTreeMap;
 use super::{Proposal, Request, Selection, fixers, imports::Imports, manifest::MANIFEST, propose};
 use crate::{
     kb::{Entry, KnowledgeBase},
+    packages::{Target, Upgrade},
     php::{Kind, PhpFile, Role, Span},
     project::{Composer, Control, Sources},
-    scan::{
-        self, Target, Upgrade,
-        examples::{Failure, files_of},
-    },
+    scan,
+    scan::examples::{Failure, files_of},
 };
 
 /// Files by their paths.
@@ -24,7 +23,7 @@ pub fn fix_files(
     selection: &Selection,
 ) -> Result<Proposal, String> {
     let composer = Composer::load(|name| Ok(files.get(name).cloned())).map_err(|error| error.to_string())?;
-    let upgrade = Upgrade::plan(kb.api(), &composer, target).map_err(|error| error.to_string())?;
+    let upgrade = Upgrade::plan(kb, &composer, target).map_err(|error| error.to_string())?;
     let proposal = propose(Request {
         earlier: None,
         kb,
@@ -50,8 +49,7 @@ pub fn fix_files(
 pub fn check(kb: &KnowledgeBase, entry: &Entry) -> Vec<Failure> {
     let mut failures = scan::examples::check(kb, entry);
     let examples = &entry.examples;
-    let Some((manifest, target)) = scan::examples::smallest_upgrade(kb.api(), entry).filter(|_| entry.automatable)
-    else {
+    let Some((manifest, target)) = scan::examples::smallest_upgrade(kb, entry).filter(|_| entry.automatable) else {
         return failures;
     };
     let mut fail = |problem: String, code: &str| {

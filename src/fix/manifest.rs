@@ -7,13 +7,11 @@ use jsonc_parser::{
 
 use super::proposal::{Action, PACKAGES_RULE, Risk};
 use crate::{
-    kb::{
-        KnowledgeBase,
-        api::{FRAMEWORK, PHP},
-    },
-    packages::{self, Requirement, Route, Status},
+    api::{FRAMEWORK, PHP},
+    kb::KnowledgeBase,
+    packages,
+    packages::{Requirement, Route, Status, Upgrade, framework_constraint},
     project::Composer,
-    scan::{Upgrade, framework_constraint},
     version::{Constraint, Series},
 };
 

@@ -25,11 +25,7 @@ pub use self::{
     preview::previews,
     proposal::{Action, FileChange, Operation, PACKAGES_RULE, Proposal, Risk},
 };
-use crate::{
-    kb::KnowledgeBase,
-    project::Sources,
-    scan::{Audit, Upgrade},
-};
+use crate::{kb::KnowledgeBase, packages::Upgrade, project::Sources, scan::Audit};
 
 /// Sets `fixable` on each finding for which there is an edit.
 pub fn mark(audit: &mut Audit, kb: &KnowledgeBase, upgrade: &Upgrade, sources: &Sources) {

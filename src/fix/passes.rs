@@ -12,9 +12,11 @@ use super::{
 };
 use crate::{
     kb::{KnowledgeBase, Level, Remedy},
+    packages::{Target, Upgrade},
     php::{Kind, PhpFile, Role},
-    project::{self, Composer, Control, Sources, workers},
-    scan::{Audit, Finding, Ignore, Plan, Scan, Target, Upgrade},
+    project,
+    project::{Composer, Control, Sources, workers},
+    scan::{Audit, Finding, Ignore, Plan, Scan},
 };
 
 /// Real code settles in three. Each further one undoes one level of fixes that overlap.
@@ -134,7 +136,8 @@ impl<'r> Run<'r> {
         let composer = composer.with_manifest(manifest).ok()?;
         let php = packages.php.filter(|_| !is_php_chosen).map_or(upgrade.php, |php| php.max(upgrade.php));
         let [from, to, php] = [upgrade.from, upgrade.to, php].map(|version| Some(version.to_string()));
-        let upgrade = Upgrade::plan(kb.api(), &composer, &Target { from, to, php }).ok()?;
+        let with = upgrade.demands_as_text();
+        let upgrade = Upgrade::plan(kb, &composer, &Target { from, to, php, with }).ok()?;
         Some((composer, upgrade))
     }
 

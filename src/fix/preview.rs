@@ -7,11 +7,7 @@ use super::{
     batch::{Batch, Outcome},
     context::Context,
 };
-use crate::{
-    kb::KnowledgeBase,
-    project::Sources,
-    scan::{Audit, Upgrade},
-};
+use crate::{kb::KnowledgeBase, packages::Upgrade, project::Sources, scan::Audit};
 
 const SHOWN: usize = 12;
 

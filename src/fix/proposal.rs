@@ -6,8 +6,9 @@ use serde::Serialize;
 use super::manifest::MANIFEST;
 use crate::{
     kb::Level,
+    packages::Upgrade,
     project::{Replacement, plan_fingerprint, workers},
-    scan::{Audit, Upgrade},
+    scan::Audit,
     version::Series,
 };
 

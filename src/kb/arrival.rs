@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use super::{
-    Index,
-    api::{Api, FRAMEWORK, Library, PHP},
+use super::Index;
+use crate::{
+    api::{FRAMEWORK, Libraries, Library, PHP},
+    version::Series,
 };
-use crate::version::Series;
 
 /// The release of a package that brings a change.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -16,13 +16,17 @@ pub struct Arrival {
 }
 
 impl Arrival {
+    pub fn of_laravel(version: Series) -> Self {
+        Self { package: FRAMEWORK.to_owned(), version }
+    }
+
     pub fn laravel(&self) -> Option<Series> {
         (self.package == FRAMEWORK).then_some(self.version)
     }
 
     /// The releases that an app may newly get on the step to this Laravel.
     pub fn all_with(laravel: Series) -> Vec<Self> {
-        let arrivals = Api::built_in().libraries.iter().flat_map(|library| {
+        let arrivals = Libraries::built_in().iter().flat_map(|library| {
             library.releases.iter().map(|release| Self { package: library.name.clone(), version: release.series })
         });
         arrivals.filter(|arrival| arrival.can_come_with(laravel)).collect()
@@ -53,8 +57,7 @@ impl Arrival {
     }
 
     fn library(&self) -> Option<&'static Library> {
-        let api = Api::built_in();
-        api.library_position(&self.package).map(|position| &api.libraries[position])
+        Libraries::built_in().named(&self.package)
     }
 }
 

@@ -4,11 +4,14 @@ use serde::Serialize;
 
 use super::{
     Arrival, Entry, Guide, KnowledgeBase, Level, MigrationPattern,
-    api::FRAMEWORK,
     guide::Section,
-    search::{self, Kind, Symbol, SymbolChange},
+    search,
+    search::{Kind, Symbol, SymbolChange},
 };
-use crate::version::Series;
+use crate::{
+    api::{Api, FRAMEWORK},
+    version::Series,
+};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Article {
@@ -105,7 +108,8 @@ impl KnowledgeBase {
         });
         match asked.class.filter(|_| own.is_empty() && asked.name.is_some()) {
             Some(class) => {
-                let sources = self.api().sources_of(self.api().class_names().filter(|name| is_named(name)));
+                let api = Api::whole();
+                let sources = api.sources_of(api.class_names().filter(|name| is_named(name)));
                 let inherited =
                     fitting(&|own| own.name.is_some() && own.class.is_some_and(|own| sources.contains(&own)));
                 let is_removed = |change: &SymbolChange| change.change == search::Change::Removed;

@@ -2,12 +2,11 @@
 
 use serde::Deserialize;
 
-use super::{
-    Arrival, Entry, Pattern, Remedy,
+use super::{Arrival, Entry, Pattern, Remedy, file_glob};
+use crate::{
     api::{FRAMEWORK, PHP},
-    file_glob,
+    version::Series,
 };
-use crate::version::Series;
 
 /// A knowledge base file that cannot be used, with the field at fault.
 #[derive(Debug, thiserror::Error)]
@@ -46,9 +45,9 @@ impl Document {
         let version = match package {
             FRAMEWORK => Series::of_laravel(major, minor.unwrap_or(0)),
             PHP => Series::minor(major, minor.unwrap_or(0)),
-            _ => Series::major(major),
+            _ => Series { major, minor: minor.filter(|minor| *minor > 0) },
         };
-        Some(Arrival { package: package.to_owned(), version })
+        Some(Arrival { package: package.to_ascii_lowercase(), version })
     }
 }
 

@@ -1,16 +1,27 @@
-//! The files of `knowledge-base/`, compiled into the binary.
+//! The files of `knowledge-base/`, compiled into the binary. Those of the API model are `src/api`'s.
 
 use include_dir::{Dir, include_dir};
 
-static ROOT: Dir = include_dir!("$CARGO_MANIFEST_DIR/knowledge-base");
+static FOLDERS: [(&str, Dir); 5] = [
+    ("breaking-changes", include_dir!("$CARGO_MANIFEST_DIR/knowledge-base/breaking-changes")),
+    ("guides", include_dir!("$CARGO_MANIFEST_DIR/knowledge-base/guides")),
+    ("packages", include_dir!("$CARGO_MANIFEST_DIR/knowledge-base/packages")),
+    ("patterns", include_dir!("$CARGO_MANIFEST_DIR/knowledge-base/patterns")),
+    ("upgrade-paths", include_dir!("$CARGO_MANIFEST_DIR/knowledge-base/upgrade-paths")),
+];
 
-pub(super) fn bytes(path: &str) -> &'static [u8] {
-    ROOT.get_file(path).unwrap_or_else(|| panic!("{path} is part of the knowledge base")).contents()
+fn folder(name: &str) -> Option<&'static Dir<'static>> {
+    FOLDERS.iter().find(|(known, _)| *known == name).map(|(_, folder)| folder)
 }
 
-/// The path and text of each file under a folder, sorted by path.
-pub(super) fn texts(folder: &str) -> Vec<(&'static str, &'static str)> {
-    let (mut pending, mut texts) = (Vec::from_iter(ROOT.get_dir(folder)), Vec::new());
+pub(super) fn bytes(path: &str) -> &'static [u8] {
+    let file = path.split_once('/').and_then(|(name, rest)| folder(name)?.get_file(rest));
+    file.unwrap_or_else(|| panic!("{path} is part of the knowledge base")).contents()
+}
+
+/// The path within a folder and the text of each file under it, sorted by path.
+pub(super) fn texts(name: &str) -> Vec<(&'static str, &'static str)> {
+    let (mut pending, mut texts) = (Vec::from_iter(folder(name)), Vec::new());
     while let Some(folder) = pending.pop() {
         pending.extend(folder.dirs());
         texts.extend(folder.files().filter_map(|file| Some((file.path().to_str()?, file.contents_utf8()?))));

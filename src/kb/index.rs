@@ -8,7 +8,6 @@ use std::{
 use serde::{Deserialize, Serialize};
 use time::UtcDateTime;
 
-use super::embedded;
 use crate::version::Series;
 
 /// Its dates are written `2026-03-17`, so that they compare as text.
@@ -53,8 +52,9 @@ pub enum Support {
 
 impl Index {
     pub fn built_in() -> &'static Self {
-        static INDEX: LazyLock<Index> =
-            LazyLock::new(|| serde_json::from_slice(embedded::bytes("index.json")).expect("the tests read the index"));
+        static INDEX: LazyLock<Index> = LazyLock::new(|| {
+            serde_json::from_slice(include_bytes!("../../knowledge-base/index.json")).expect("the tests read the index")
+        });
         &INDEX
     }
 
@@ -111,7 +111,7 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-    use crate::kb::api::Api;
+    use crate::api::Libraries;
 
     #[test]
     fn dates_follow_the_calendar() {
@@ -132,7 +132,7 @@ mod tests {
 
     #[test]
     fn the_index_agrees_with_the_api_model() {
-        let (index, api) = (Index::built_in(), Api::built_in());
+        let (index, api) = (Index::built_in(), Libraries::built_in());
         let modelled: Vec<_> = api.framework().releases.iter().map(|release| (release.series, release.php)).collect();
         let listed: Vec<_> = index.laravel.iter().map(|laravel| (laravel.lifetime.version, laravel.php.min)).collect();
         assert_eq!(listed, modelled);

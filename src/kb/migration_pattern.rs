@@ -6,12 +6,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    Arrival, Entry, KnowledgeBase, List,
-    api::FRAMEWORK,
-    embedded,
+    Arrival, Entry, KnowledgeBase, List, embedded,
     folder::{tidy_entry, typed},
     upgrade_path::Span,
 };
+use crate::api::FRAMEWORK;
 
 #[derive(Debug)]
 pub struct MigrationPattern {

@@ -1,6 +1,5 @@
-//! The knowledge base: the API model, and the entries that describe each change.
+//! The knowledge base: the entries that describe each change.
 
-pub mod api;
 mod arrival;
 mod article;
 mod document;
@@ -18,9 +17,8 @@ pub mod search;
 mod upgrade_path;
 mod wildcard;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use self::{api::Api, document::Document, folder::Folder, upgrade_path::PathFile};
 pub use self::{
     arrival::{Arrival, releases_with},
     article::Article,
@@ -35,6 +33,11 @@ pub use self::{
     upgrade_path::{Span, UpgradePath},
     wildcard::wildcard,
 };
+use self::{document::Document, folder::Folder, upgrade_path::PathFile};
+use crate::{
+    api::{Api, Libraries, RecentApis},
+    version::Installation,
+};
 
 /// The built-in entries, with a team's own laid over them.
 #[derive(Default)]
@@ -45,6 +48,7 @@ pub struct KnowledgeBase {
     own_paths: Vec<PathFile>,
     own_index: OnceLock<tantivy::Searcher>,
     releases: packages::Releases,
+    recent_apis: RecentApis,
     /// What was wrong with a team's own files, but not enough to refuse them.
     pub warnings: Vec<String>,
 }
@@ -90,8 +94,14 @@ impl KnowledgeBase {
         Ok(self)
     }
 
-    pub fn api(&self) -> &'static Api {
-        Api::built_in()
+    /// The libraries whose declarations are built in.
+    pub fn libraries(&self) -> &'static Libraries {
+        Libraries::built_in()
+    }
+
+    /// The built-in declarations of these stops, of which the code is written for those up to `start`.
+    pub fn api(&self, stops: &[&Installation], start: usize) -> Arc<Api> {
+        self.recent_apis.get(stops, start)
     }
 
     pub fn releases(&self) -> &packages::Releases {

@@ -1,41 +1,44 @@
 //! Which packages and which PHP stand in the way of an upgrade, and the commands that clear it.
 
 mod catalog;
+mod demand;
 mod judge;
 mod lock;
 mod php;
 mod solver;
 mod steps;
 mod target;
+mod upgrade;
 mod verdict;
 mod wording;
 
 use rustc_hash::FxHashSet;
 
-use self::{catalog::Catalog, judge::Judge, solver::Solution, target::Target};
+use self::{catalog::Catalog, judge::Judge, solver::Solution};
 pub use self::{
+    demand::Demand,
     lock::{abandoned, lock_drift, package_names},
     php::{Move, PhpPlan, PhpSetting, PhpStop, Route, outdated_pins, php_plan},
     steps::{Requirement, Step, caret, steps},
+    upgrade::{
+        Stop, Target, Upgrade, UpgradeError, VersionSource, current_laravel, framework_constraint, laravel_version,
+        lowest_php, php_version,
+    },
     verdict::{Status, Verdict},
 };
-use crate::{
-    kb::{KnowledgeBase, api::FRAMEWORK},
-    project::Composer,
-    version::Series,
-};
+use crate::{api::FRAMEWORK, kb::KnowledgeBase, project::Composer, version::Series};
 
 /// A verdict for each package that the app requires, the framework aside, and for each other one that is in the way.
 /// The most pressing come first. Empty for a Laravel version that is not known.
 pub fn verdicts(kb: &KnowledgeBase, composer: &Composer, to: Series, php: Series) -> Vec<Verdict> {
-    Target::new(kb, composer, to, php).map(|target| judge_app(kb, composer, &target, None)).unwrap_or_default()
+    target::Target::new(kb, composer, to, php).map(|target| judge_app(kb, composer, &target, None)).unwrap_or_default()
 }
 
 /// The verdict for one package, whether or not the app has it. With no app, pass `Composer::default()`.
 pub fn verdict(kb: &KnowledgeBase, composer: &Composer, package: &str, to: Series, php: Series) -> Verdict {
     let name = package.trim().to_ascii_lowercase();
     let plain = |status, reason| Verdict { name: name.clone(), status, reason, ..Verdict::default() };
-    let Some(target) = Target::new(kb, composer, to, php) else {
+    let Some(target) = target::Target::new(kb, composer, to, php) else {
         return plain(Status::Unknown, format!("Laravel {to} is not known."));
     };
     if target.is_framework(&name) {
@@ -54,7 +57,7 @@ pub fn verdict(kb: &KnowledgeBase, composer: &Composer, package: &str, to: Serie
 fn judge_app<'a>(
     kb: &'a KnowledgeBase,
     composer: &'a Composer,
-    target: &Target<'a>,
+    target: &target::Target<'a>,
     asked: Option<&'a str>,
 ) -> Vec<Verdict> {
     let catalog = Catalog::new(kb.releases());

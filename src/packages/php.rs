@@ -2,10 +2,11 @@
 
 use serde::Serialize;
 
+use super::Upgrade;
 use crate::{
-    kb::{Index, LaravelVersion, Support, api::PHP},
+    api::PHP,
+    kb::{Index, LaravelVersion, Support},
     project::{Composer, PhpPin},
-    scan::Upgrade,
     version::{Constraint, PackageVersion, Series},
 };
 

@@ -12,10 +12,8 @@ use super::{
     target::{Claim, Obstacle, Target, limits, locked_release},
 };
 use crate::{
-    kb::{
-        api::{FRAMEWORK, PHP},
-        packages::{Link, LinkKind, Release},
-    },
+    api::{FRAMEWORK, PHP},
+    kb::packages::{Link, LinkKind, Release},
     project::{Composer, LockedPackage},
     version::{Constraint, PackageVersion, Series, Stability},
 };

@@ -6,11 +6,8 @@ use serde::Serialize;
 
 use super::{Move, Route, Status, Verdict, judge_app, target::Target};
 use crate::{
-    kb::{
-        KnowledgeBase,
-        api::{FRAMEWORK, PHP},
-        packages::is_package_name,
-    },
+    api::{FRAMEWORK, PHP},
+    kb::{KnowledgeBase, packages::is_package_name},
     project::Composer,
     version::{Constraint, PackageVersion, Series},
 };

@@ -5,9 +5,9 @@ use std::{cell::RefCell, rc::Rc};
 use rustc_hash::FxHashMap;
 
 use crate::{
+    api::{FRAMEWORK, PHP},
     kb::{
         Index, KnowledgeBase,
-        api::{FRAMEWORK, PHP},
         packages::{Link, LinkKind, Release, Releases},
     },
     project::{Composer, LockedPackage},

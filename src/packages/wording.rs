@@ -5,9 +5,9 @@ use super::{
     solver::Solution,
     target::{Obstacle, Target},
 };
-use crate::kb::{
-    api::Api,
-    packages::{Link, LinkKind, Listing},
+use crate::{
+    api::Libraries,
+    kb::packages::{Link, LinkKind, Listing},
 };
 
 /// `subject` names the release that has the obstacle.
@@ -47,7 +47,7 @@ pub(super) fn suggestion(verdict: &Verdict, is_listed: bool) -> String {
         clause += ", and composer.json already allows it";
     }
     if verdict.crosses_major {
-        let is_modelled = Api::built_in().library_position(&verdict.name).is_some();
+        let is_modelled = Libraries::built_in().named(&verdict.name).is_some();
         clause += if is_modelled { " (a new major)" } else { " (a new major, whose own changes ascend does not scan)" };
     }
     clause

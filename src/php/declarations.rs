@@ -78,9 +78,9 @@ pub struct Class {
     /// Classes that get the calls this one has no method for: `@mixin`, a facade's target, a contract's usual class.
     pub forwards: Vec<Name>,
     /// Beginnings of the method names that `__call` makes up, such as `where` for `whereEmail()`.
-    pub magic_prefixes: Vec<&'static str>,
+    pub magic_prefixes: Vec<Box<str>>,
     pub members: Vec<Member>,
-    pub replacement: Option<&'static str>,
+    pub replacement: Option<Box<str>>,
     pub node: NodeId,
     pub doc: Span,
 }
@@ -155,7 +155,7 @@ pub struct Member {
     pub documented: Type,
     /// A property's initial value, where it is `null`, a boolean, a number or `[]`.
     pub default: Option<Cow<'static, str>>,
-    pub replacement: Option<&'static str>,
+    pub replacement: Option<Box<str>>,
     pub node: NodeId,
     pub doc: Span,
 }

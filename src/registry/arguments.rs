@@ -20,6 +20,8 @@ pub enum ArgumentKind {
     PhpVersion,
     /// The name of a Composer package.
     Package,
+    /// Several texts: an array, or one text with commas.
+    List,
     Choice(&'static [&'static str]),
     Integer {
         min: u64,
@@ -38,6 +40,11 @@ impl Argument {
     pub const TO: Self =
         Self::new("to", ArgumentKind::Version, "Target Laravel version, or latest; default: next major");
     pub const PHP: Self = Self::new("php", ArgumentKind::PhpVersion, "PHP to run on; default: lowest that will do");
+    pub const WITH: Self = Self::new(
+        "with",
+        ArgumentKind::List,
+        "Packages to move too, as livewire/livewire:3; without `to` Laravel stays",
+    );
     pub const CURSOR: Self = Self::text("cursor", "next_cursor of the previous answer");
 
     pub const fn new(name: &'static str, kind: ArgumentKind, description: &'static str) -> Self {
@@ -71,6 +78,11 @@ impl Argument {
                     .map(Value::from)
                     .ok_or_else(|| invalid(format!("a whole number from {min} to {max}")))
             }
+            (ArgumentKind::List, Value::String(text)) => Ok(text.split(',').map(str::trim).collect()),
+            (ArgumentKind::List, Value::Array(items)) => {
+                items.into_iter().map(|item| Self::text(self.name, "").normalize(item)).collect()
+            }
+            (ArgumentKind::List, _) => Err(invalid("a list of strings".to_owned())),
             (_, value @ Value::String(_)) => Ok(value),
             _ => Err(invalid("a string".to_owned())),
         }
@@ -83,6 +95,7 @@ pub fn schema(arguments: &[Argument]) -> Map<String, Value> {
         let mut schema = match argument.kind {
             ArgumentKind::Choice(choices) => json!({"type": "string", "enum": choices}),
             ArgumentKind::Integer { min, max } => json!({"type": "integer", "minimum": min, "maximum": max}),
+            ArgumentKind::List => json!({"type": "array", "items": {"type": "string"}}),
             _ => json!({"type": "string"}),
         };
         schema["description"] = argument.description.into();

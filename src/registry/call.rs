@@ -5,9 +5,9 @@ use serde_json::{Map, Value};
 use super::{Argument, Capability, Error, ErrorCode, OpenProject, Server, paging};
 use crate::{
     kb::KnowledgeBase,
+    packages::{Target, laravel_version},
     project::{Control, ProjectError},
     report::Report,
-    scan::{Target, laravel_version},
     version::Series,
 };
 
@@ -36,14 +36,16 @@ impl<'s> Call<'s> {
     }
 
     pub fn version(&self, name: &str) -> Result<Option<Series>, Error> {
-        let parsed = self.text(name).map(|text| laravel_version(self.kb().api(), text)).transpose();
+        let parsed = self.text(name).map(|text| laravel_version(self.kb().libraries(), text)).transpose();
         parsed.map_err(|error| Error::invalid(format!("The argument `{name}`: {error}")))
     }
 
-    /// The versions in the arguments `from`, `to` and `php`.
+    /// The versions in the arguments `from`, `to`, `php` and `with`.
     pub fn target(&self) -> Target {
         let text = |argument: Argument| self.text(argument.name).map(str::to_owned);
-        Target { from: text(Argument::FROM), to: text(Argument::TO), php: text(Argument::PHP) }
+        let with = self.arguments.get(Argument::WITH.name).and_then(Value::as_array).into_iter().flatten();
+        let with = with.filter_map(Value::as_str).map(str::to_owned).collect();
+        Target { from: text(Argument::FROM), to: text(Argument::TO), php: text(Argument::PHP), with }
     }
 
     /// The granted scope that an argument names; without the argument, the only one.

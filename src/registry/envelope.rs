@@ -8,8 +8,8 @@ use crate::{
     contract::ContractError,
     kb::{KbError, KnowledgeBase},
     local::LocalError,
+    packages::UpgradeError,
     project::{ProjectError, WriteError},
-    scan::UpgradeError,
 };
 
 const SCHEMA_VERSION: &str = "1.0.0";

@@ -7,7 +7,7 @@ use super::{Error, OpenProject};
 use crate::{
     php::Node,
     project::{Control, workers},
-    scan::AppIndex,
+    semantic::AppIndex,
 };
 
 /// How much of an answer can be known without running PHP.
@@ -33,8 +33,8 @@ impl Certainty {
 impl OpenProject<'_> {
     /// Runs `look` on the app's code, with a stack that is deep enough for it.
     pub fn inspect<T: Send>(&self, control: &Control, look: impl FnOnce(&AppIndex) -> T + Send) -> Result<T, Error> {
-        let (sources, api) = (self.sources(control)?, self.kb.api());
-        Ok(workers().install(|| look(&AppIndex::new(api, &sources))))
+        let (sources, api) = (self.sources(control)?, self.kb.api(&[], 0));
+        Ok(workers().install(|| look(&AppIndex::new(&api, &sources))))
     }
 }
 

@@ -246,7 +246,7 @@ impl Server {
 
     /// The values that an argument of this kind can have and that start with what was typed.
     pub fn complete(&self, kind: ArgumentKind, typed: &str) -> Vec<String> {
-        let api = self.knowledge.api();
+        let api = self.knowledge.libraries();
         let values: Vec<String> = match kind {
             ArgumentKind::Version => {
                 api.framework().releases.iter().map(|release| release.series.to_string()).collect()
@@ -254,7 +254,7 @@ impl Server {
             ArgumentKind::PhpVersion => api.php().releases.iter().map(|release| release.series.to_string()).collect(),
             ArgumentKind::Package => self.knowledge.releases().names().into_iter().map(str::to_owned).collect(),
             ArgumentKind::Choice(choices) => choices.iter().map(ToString::to_string).collect(),
-            ArgumentKind::Text | ArgumentKind::Integer { .. } => Vec::new(),
+            ArgumentKind::Text | ArgumentKind::List | ArgumentKind::Integer { .. } => Vec::new(),
         };
         values.into_iter().filter(|value| value.starts_with(typed)).collect()
     }

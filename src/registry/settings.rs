@@ -15,8 +15,9 @@ use super::{Error, Grants};
 use crate::{
     kb::{KnowledgeBase, List},
     local::TOKEN_VARIABLE,
+    packages::Target,
     project::{Limits, decode, read_data_file},
-    scan::{Ignore, Target},
+    scan::Ignore,
 };
 
 const PROJECT_FILE: &str = "ascend.toml";
@@ -31,6 +32,7 @@ pub struct Layer {
     pub to: Option<String>,
     #[serde(deserialize_with = "version")]
     pub php: Option<String>,
+    pub with: List<String>,
     pub kb_path: List<PathBuf>,
     pub exclude_paths: List<String>,
     pub ignore: List<Ignore>,
@@ -224,6 +226,7 @@ impl Settings {
             from: self.first(|layer| &layer.from),
             to: self.first(|layer| &layer.to),
             php: self.first(|layer| &layer.php),
+            with: self.layers().map(|layer| layer.with.to_vec()).find(|with| !with.is_empty()).unwrap_or_default(),
         }
     }
 

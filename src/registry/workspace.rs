@@ -11,12 +11,14 @@ use lru::LruCache;
 
 use super::{Error, Settings};
 use crate::{
-    fix::{self, Proposal, Request, Selection},
+    fix,
+    fix::{Proposal, Request, Selection},
     kb::KnowledgeBase,
     packages,
+    packages::{Target, Upgrade},
     project::{Composer, Control, FileCache, Project, Sources, read_data_file, workers},
     report::Report,
-    scan::{Ignore, Plan, Scan, Target, Upgrade},
+    scan::{Ignore, Plan, Scan},
 };
 
 pub struct Workspace {
@@ -88,11 +90,12 @@ impl OpenProject<'_> {
     /// What is not asked for comes from the settings.
     pub fn target(&self, asked: Target) -> Target {
         let set = self.settings.target();
-        Target { from: asked.from.or(set.from), to: asked.to.or(set.to), php: asked.php.or(set.php) }
+        let with = if asked.with.is_empty() { set.with } else { asked.with };
+        Target { from: asked.from.or(set.from), to: asked.to.or(set.to), php: asked.php.or(set.php), with }
     }
 
     pub fn upgrade(&self, asked: Target) -> Result<Upgrade, Error> {
-        Ok(Upgrade::plan(self.kb.api(), &self.project.composer, &self.target(asked))?)
+        Ok(Upgrade::plan(&self.kb, &self.project.composer, &self.target(asked))?)
     }
 
     pub fn plan<'a>(&'a self, upgrade: &'a Upgrade) -> Plan<'a> {

@@ -5,8 +5,8 @@ use std::{collections::BTreeMap, ops::Deref};
 use super::{Group, Report, counted, groups};
 use crate::{
     kb::{Index, KnowledgeBase, Level},
-    packages::{Status, Verdict},
-    scan::{Counts, Finding, ManualCheck, SuppressionKind, UnusedSuppression, VersionSource},
+    packages::{Status, Verdict, VersionSource},
+    scan::{Counts, Finding, ManualCheck, SuppressionKind, UnusedSuppression},
     version::Series,
 };
 

@@ -4,12 +4,11 @@ use std::fmt;
 
 use serde_json::json;
 
-use super::{Audit, Plan, Target, Upgrade, checks};
+use super::{Audit, Plan, checks};
 use crate::{
-    kb::{
-        Entry, KnowledgeBase, Level, MigrationPattern, Pattern,
-        api::{Api, FRAMEWORK, PHP},
-    },
+    api::{FRAMEWORK, PHP},
+    kb::{Entry, KnowledgeBase, Level, MigrationPattern, Pattern},
+    packages::{Target, Upgrade},
     project::{Composer, Control, Sources},
     version::Series,
 };
@@ -68,7 +67,7 @@ fn scan_example(
         Ok(given.or((name == "composer.json").then_some(manifest)).map(|text| text.as_bytes().to_vec()))
     };
     let composer = Composer::load(read).map_err(|error| error.to_string())?;
-    let upgrade = Upgrade::plan(kb.api(), &composer, target).map_err(|error| error.to_string())?;
+    let upgrade = Upgrade::plan(kb, &composer, target).map_err(|error| error.to_string())?;
     let plan = only.map_or_else(|| Plan::new(kb, &upgrade), |entry| Plan::searching(kb, &upgrade, entry));
     Ok(plan.audit(&composer, &Sources::from_texts(files), &Control::default()))
 }
@@ -105,7 +104,7 @@ fn check_examples(kb: &KnowledgeBase, entry: &Entry, only: Option<&Entry>) -> Ve
     let unknown = named_checks.filter(|name| !checks::exists(name));
     let mut failures: Vec<Failure> =
         unknown.map(|name| failure(format!("there is no check named `{name}`"), "")).collect();
-    let Some((manifest, target)) = smallest_upgrade(kb.api(), entry) else {
+    let Some((manifest, target)) = smallest_upgrade(kb, entry) else {
         return vec![failure("no upgrade that ascend knows reaches its package and version".to_owned(), "")];
     };
 
@@ -165,7 +164,8 @@ fn judge(audit: &Audit, entry: &Entry, is_bad: bool) -> Option<String> {
 }
 
 /// A `composer.json` and the one step in which the entry's change arrives.
-pub fn smallest_upgrade(api: &Api, entry: &Entry) -> Option<(String, Target)> {
+pub fn smallest_upgrade(kb: &KnowledgeBase, entry: &Entry) -> Option<(String, Target)> {
+    let api = kb.libraries();
     let framework = &api.framework().releases;
     let steps = framework.windows(2).map(|pair| (pair[0].series, pair[1].series));
     let manifest_for = |from: Series, extra: Option<(&str, String)>| {
@@ -189,26 +189,39 @@ pub fn smallest_upgrade(api: &Api, entry: &Entry) -> Option<(String, Target)> {
         let (from, to) = steps.clone().next_back()?;
         return Some((manifest_for(from, None), Target { to: Some(to.to_string()), ..Target::default() }));
     };
-    let library = api.library_position(&arrival.package)?;
-    let releases = &api.libraries[library].releases;
-    let position = releases.iter().position(|release| release.series == arrival.version)?;
-    let (earlier, needed) = (releases[position.checked_sub(1)?].series, releases[position].php);
-    // Where Laravel never forces the release, the app has moved to it by choice.
-    let forced = steps.clone().map(|step| (step, false));
-    forced.chain(steps.map(|step| (step, true))).find_map(|((from, to), is_chosen)| {
-        let lowest = framework[api.framework().position(to)?].php;
-        let pin = (arrival.package != FRAMEWORK)
-            .then(|| (arrival.package.as_str(), format!("{}.*", if is_chosen { arrival.version } else { earlier })));
-        let pin = pin.filter(|_| arrival.package == PHP || releases[position].required_by.is_empty());
-        let manifest = manifest_for(if is_chosen { to } else { from }, pin);
-        let target = Target {
-            from: Some(from.to_string()),
-            to: Some(to.to_string()),
-            php: Some(needed.max(lowest).to_string()),
+    let by_choice = || {
+        let Series { major, minor } = arrival.version;
+        let earlier = match minor.and_then(|minor| minor.checked_sub(1)) {
+            Some(minor) => Series::minor(major, minor),
+            None => major.checked_sub(1).filter(|major| *major > 0).map_or(Series::minor(0, 1), Series::major),
         };
-        let composer = Composer::default().with_manifest(manifest.as_bytes()).ok()?;
-        let stops = Upgrade::plan(api, &composer, &target).ok()?.stops;
-        let [before, after] = [0, 1].map(|stop| api.series(&stops[stop].installation, library));
-        (before? < arrival.version && after? >= arrival.version).then_some((manifest, target))
-    })
+        let release =
+            api.named(&arrival.package).and_then(|library| Some(&library.releases[library.position(arrival.version)?]));
+        let laravel = release.and_then(|release| release.laravel.first().copied()).unwrap_or(framework.last()?.series);
+        let manifest = manifest_for(laravel, Some((&arrival.package, format!("{earlier}.*"))));
+        let with = vec![format!("{}:{earlier}..{}", arrival.package, arrival.version)];
+        (![FRAMEWORK, PHP].contains(&arrival.package.as_str()))
+            .then(|| (manifest, Target { with, ..Target::default() }))
+    };
+    let with_laravel = || {
+        let releases = &api.named(&arrival.package)?.releases;
+        let position = releases.iter().position(|release| release.series == arrival.version)?;
+        let (earlier, needed) = (releases[position.checked_sub(1)?].series, releases[position].php);
+        // Where Laravel never forces the release, the app has moved to it by choice.
+        let forced = steps.clone().map(|step| (step, false));
+        forced.chain(steps.clone().map(|step| (step, true))).find_map(|((from, to), is_chosen)| {
+            let lowest = framework[api.framework().position(to)?].php;
+            let pin = (arrival.package != FRAMEWORK).then(|| {
+                (arrival.package.as_str(), format!("{}.*", if is_chosen { arrival.version } else { earlier }))
+            });
+            let pin = pin.filter(|_| arrival.package == PHP || releases[position].required_by.is_empty());
+            let manifest = manifest_for(if is_chosen { to } else { from }, pin);
+            let [from, to, php] = [from, to, needed.max(lowest)].map(|version| Some(version.to_string()));
+            let target = Target { from, to, php, ..Target::default() };
+            let composer = Composer::default().with_manifest(manifest.as_bytes()).ok()?;
+            let stops = Upgrade::plan(kb, &composer, &target).ok()?.stops;
+            (!stops[0].has_reached(arrival)? && stops[1].has_reached(arrival)?).then_some((manifest, target))
+        })
+    };
+    with_laravel().or_else(by_choice)
 }

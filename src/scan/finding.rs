@@ -6,7 +6,7 @@ use fnv::FnvHasher;
 use serde::Serialize;
 
 use crate::{
-    kb::{Entry, Level},
+    kb::{Arrival, Entry, Level},
     php::{Node, NodeId, Span},
     project::redact,
     version::Series,
@@ -55,6 +55,9 @@ pub struct Finding {
     pub fixable: bool,
     /// The Laravel version on the way that brings the change.
     pub version: Series,
+    /// Whose release brings the change: the framework, PHP or any other package.
+    pub package: String,
+    pub package_version: Series,
     /// The library's class, member or function, where the API model found the break.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub symbol: Option<String>,
@@ -168,7 +171,7 @@ impl Finding {
         (&self.file, self.line, self.column, &self.rule, self.symbol.as_deref())
     }
 
-    pub(super) fn new(hit: Hit, rule: &str, version: Series, symbol: Option<String>) -> Self {
+    pub(super) fn new(hit: Hit, rule: &str, version: Series, arrival: Arrival, symbol: Option<String>) -> Self {
         let file = hit.node.file;
         let position = file.position(hit.span.start);
         let line = file.line_span(position.line);
@@ -189,6 +192,8 @@ impl Finding {
             excerpt,
             fixable: false,
             version,
+            package: arrival.package,
+            package_version: arrival.version,
             symbol,
             subjects: Vec::new(),
             site: Site { node: hit.node.id, span: hit.span, clues: hit.clues },

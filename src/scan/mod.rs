@@ -2,27 +2,14 @@
 
 mod api_checks;
 mod checks;
-mod evaluate;
 pub mod examples;
 mod finding;
-pub mod framework;
-mod guards;
-mod index;
-mod infer;
-mod inflect;
-mod names;
 mod plan;
-mod reads;
 mod rescan;
-pub mod routes;
 mod rules;
-pub mod schema;
 mod sieve;
 mod suppress;
 mod text_search;
-mod upgrade;
-mod usage;
-mod world;
 
 use std::{
     cell::{Cell, RefCell},
@@ -35,31 +22,24 @@ use serde::Serialize;
 use self::{
     api_checks::Break,
     finding::Hit,
-    guards::is_guarded,
     rules::{Evidence, RuleSet, WatchCache},
     sieve::Sieve,
 };
 pub use self::{
-    evaluate::UNKNOWN,
     finding::{Change, Counts, Finding, ManualCheck, Subject},
-    index::AppIndex,
     plan::Plan,
     rescan::Scan,
     suppress::{Ignore, Suppressed, SuppressionKind, UnusedSuppression},
     text_search::{TextSearch, TextSearchError},
-    upgrade::{
-        Target, Upgrade, UpgradeError, VersionSource, current_laravel, framework_constraint, laravel_version,
-        lowest_php, php_version,
-    },
-    world::{TypeIn, World},
 };
 use crate::{
-    kb::{
-        KnowledgeBase, Level,
-        api::{Api, Changes},
-    },
+    api::{Api, Changes},
+    app::App,
+    kb::{Arrival, KnowledgeBase, Level},
+    packages::{Upgrade, VersionSource},
     php::{KeyMap, Kind, Node, PhpFile},
     project::{Composer, Skipped},
+    semantic::{World, guards::is_guarded, names},
     version::Series,
 };
 
@@ -70,6 +50,9 @@ pub struct Audit {
     pub to: Series,
     pub php: Series,
     pub from_source: VersionSource,
+    /// The packages that the user asked to move, each as `NAME:START..RELEASE`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub with: Vec<String>,
     /// False if anything that should have been read was not.
     pub complete: bool,
     pub files_read: usize,
@@ -84,6 +67,9 @@ pub struct Audit {
     /// These are in neither `findings` nor `counts`.
     pub suppressed: Suppressed,
     pub unused_suppressions: Vec<UnusedSuppression>,
+    /// The declarations that the code was checked against.
+    #[serde(skip)]
+    pub api: Arc<Api>,
 }
 
 impl Audit {
@@ -111,8 +97,8 @@ impl Audit {
 /// One thread's means of scanning files.
 struct Scanner<'a> {
     kb: &'a KnowledgeBase,
-    api: &'static Api,
-    app: &'a AppIndex<'a>,
+    api: &'a Api,
+    app: &'a App<'a>,
     composer: &'a Composer,
     upgrade: &'a Upgrade,
     changes: &'a Changes,
@@ -123,7 +109,7 @@ struct Scanner<'a> {
     watch_cache: RefCell<WatchCache<'a>>,
     sieve: Sieve,
     /// Where each removed class has gone, if that is known.
-    successors: RefCell<KeyMap<Option<&'static str>>>,
+    successors: RefCell<KeyMap<Option<&'a str>>>,
     /// For the present file, which may import one class in each of its namespaces.
     import_levels: RefCell<KeyMap<Level>>,
     /// The position of the file being scanned.
@@ -168,20 +154,21 @@ impl<'a> Scanner<'a> {
         }
         self.apply_text_rules(file, &mut hits);
 
-        let mut report = |hit: Hit<'a>, rule: &str, symbol: Option<String>| {
+        let mut report = |hit: Hit<'a>, rule: &str, arrival: Arrival, symbol: Option<String>| {
             let version = self.upgrade.stops[hit.stop].laravel;
             let subjects = self.subjects(hit.node, rule);
-            findings.push(Finding { subjects, ..Finding::new(hit, rule, version, symbol) });
+            findings.push(Finding { subjects, ..Finding::new(hit, rule, version, arrival, symbol) });
         };
         for found in breaks {
             // A guard around the app's own helper is what lets the framework's win.
             let is_handled = found.rule != api_checks::rule::HELPER_SHADOWED && is_guarded(found.hit.node);
-            let Some(rule) = self.rule_of(&found).filter(|_| !is_handled) else { continue };
+            let Some((rule, arrival)) = self.rule_of(&found).filter(|_| !is_handled) else { continue };
             let Break { symbols, hit, .. } = found;
-            report(hit, rule, symbols.into_iter().next());
+            report(hit, rule, arrival, symbols.into_iter().next());
         }
         for (rule, hit) in hits.into_iter().filter(|(_, hit)| !is_guarded(hit.node)) {
-            report(hit, &self.rules.rules[rule].entry.id, None);
+            let entry = self.rules.rules[rule].entry;
+            report(hit, &entry.id, entry.arrival.clone().unwrap_or_else(|| Arrival::of_laravel(self.upgrade.to)), None);
         }
     }
 }

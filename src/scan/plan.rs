@@ -8,18 +8,19 @@ use std::{
 };
 
 use super::{
-    AppIndex, Audit, Counts, Finding, Ignore, ManualCheck, Scan, Scanner, Suppressed, Upgrade, World, reads,
+    Audit, Counts, Finding, Ignore, ManualCheck, Scan, Scanner, Suppressed,
     rescan::{Kept, ScannedFile},
     rules::{Evidence, RuleSet},
     suppress::has_marker,
 };
 use crate::{
-    kb::{
-        Entry, KnowledgeBase,
-        api::{Api, Changes},
-    },
+    api::{Api, Changes},
+    app::App,
+    kb::{Entry, KnowledgeBase},
+    packages::Upgrade,
     php::PhpFile,
     project::{Composer, Control, Skipped, Sources, workers},
+    semantic::{AppIndex, reads},
 };
 
 const BATCH: usize = 16;
@@ -27,7 +28,7 @@ const BATCH: usize = 16;
 /// The knowledge that one upgrade needs, ready to be applied to a project's files.
 pub struct Plan<'k> {
     pub(super) kb: &'k KnowledgeBase,
-    pub(super) api: &'static Api,
+    pub(super) api: Arc<Api>,
     pub(super) upgrade: &'k Upgrade,
     pub(super) changes: Arc<Changes>,
     pub(super) rules: RuleSet<'k>,
@@ -36,9 +37,11 @@ pub struct Plan<'k> {
 
 impl<'k> Plan<'k> {
     pub fn new(kb: &'k KnowledgeBase, upgrade: &'k Upgrade) -> Self {
-        let before: Vec<_> = upgrade.baselines().map(|stop| &upgrade.stops[stop].installation).collect();
-        let changes = kb.api().changes(&before, &upgrade.target().installation);
-        Self { kb, api: kb.api(), upgrade, changes, rules: RuleSet::new(kb, upgrade), ignores: Vec::new() }
+        Self::with_rules(kb, upgrade, upgrade.api(kb), RuleSet::new(kb, upgrade))
+    }
+
+    fn with_rules(kb: &'k KnowledgeBase, upgrade: &'k Upgrade, api: Arc<Api>, rules: RuleSet<'k>) -> Self {
+        Self { kb, changes: api.changes(), api, upgrade, rules, ignores: Vec::new() }
     }
 
     /// Suppresses these, besides what the code's own comments do.
@@ -48,12 +51,14 @@ impl<'k> Plan<'k> {
 
     /// Looks for the places that fit one entry, whatever versions it is about, and for nothing else.
     pub fn searching(kb: &'k KnowledgeBase, upgrade: &'k Upgrade, entry: &'k Entry) -> Self {
-        let rules = RuleSet::of_one(entry, upgrade);
-        Self { kb, api: kb.api(), upgrade, changes: Arc::default(), rules, ignores: Vec::new() }
+        Self {
+            changes: Arc::default(),
+            ..Self::with_rules(kb, upgrade, upgrade.api(kb), RuleSet::of_one(entry, upgrade))
+        }
     }
 
     pub fn audit(&self, composer: &Composer, sources: &Sources, control: &Control) -> Audit {
-        let (app, evidence) = (AppIndex::new(self.api, sources), self.rules.evidence());
+        let (app, evidence) = (App::new(&self.api, sources), self.rules.evidence());
         let files = self.scan(&app, composer, &evidence, vec![None; app.files().len()], false, control);
         self.conclude(&app, composer, &evidence, &files)
     }
@@ -67,7 +72,7 @@ impl<'k> Plan<'k> {
         earlier: Option<&Scan>,
         control: &Control,
     ) -> (Audit, Scan) {
-        let app = AppIndex::new(self.api, sources);
+        let app = App::new(&self.api, sources);
         let in_part = earlier.and_then(|earlier| {
             let Kept { results, evidence } = earlier.kept_for(&app)?;
             let files = self.scan(&app, composer, &evidence, results, true, control);
@@ -84,7 +89,7 @@ impl<'k> Plan<'k> {
     /// Fills in the results that `known` lacks.
     fn scan<'a>(
         &'a self,
-        app: &'a AppIndex<'a>,
+        app: &'a App<'a>,
         composer: &'a Composer,
         evidence: &Arc<[Evidence]>,
         mut known: Vec<Option<Arc<ScannedFile>>>,
@@ -99,7 +104,7 @@ impl<'k> Plan<'k> {
         let batches = Mutex::new(pending.rchunks(BATCH));
         let next_batch = || batches.lock().unwrap_or_else(PoisonError::into_inner).next();
         let by_thread = workers().broadcast(|_| {
-            let worlds = upgrade.stops.iter().map(|stop| World::new(api, app, &stop.installation)).collect();
+            let worlds = app.worlds();
             let ((watch_cache, sieve, successors, import_levels, position), evidence) =
                 (Default::default(), evidence.clone());
             let scanner = Scanner {
@@ -193,6 +198,7 @@ impl<'k> Plan<'k> {
             to: upgrade.to,
             php: upgrade.php,
             from_source: upgrade.from_source,
+            with: upgrade.demands_as_text(),
             complete: skipped.is_empty(),
             files_read: sources.files.len(),
             counts: Counts::of(&findings),
@@ -202,6 +208,7 @@ impl<'k> Plan<'k> {
             skipped,
             suppressed: Suppressed::default(),
             unused_suppressions: Vec::new(),
+            api: self.api.clone(),
         };
         let marked = app.files().iter().zip(files).filter(|(_, result)| result.has_marker);
         self.suppress(&mut audit, &marked.map(|(file, _)| *file).collect::<Vec<_>>());

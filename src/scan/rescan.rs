@@ -2,15 +2,15 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::{
-    AppIndex, Finding,
-    index::Topic,
-    reads::{self, EVERYTHING, PATHS, Reads},
-    rules::Evidence,
-};
+use super::{Finding, rules::Evidence};
 use crate::{
+    app::topic::Topic,
     php::{Key, KeyMap, KeySet, PhpFile},
     project::Sources,
+    semantic::{
+        AppIndex, reads,
+        reads::{EVERYTHING, PATHS, Reads},
+    },
 };
 
 #[derive(Default)]

@@ -1,10 +1,12 @@
 //! Laravel and PHP versions, and Composer's versions and constraints.
 
 mod constraint;
+mod installation;
 mod package_version;
 mod series;
 
 pub use constraint::Constraint;
+pub use installation::{FRAMEWORK, Installation, PHP};
 pub use package_version::{PackageVersion, Stability};
 pub use series::Series;
 

@@ -2,7 +2,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error as _};
 
-use super::{Constraint, PackageVersion, ParseError};
+use super::{Constraint, FRAMEWORK, PHP, PackageVersion, ParseError, package_version::Numbered};
 
 /// A line of releases that share an API: Laravel `5.8` or `11`, Carbon `3`, PHP `8.2`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,6 +23,21 @@ impl Series {
     /// Before 6, Laravel's second number was the one that broke things.
     pub fn of_laravel(major: u32, minor: u32) -> Self {
         if major < 6 { Self::minor(major, minor) } else { Self::major(major) }
+    }
+
+    /// The releases of a package that do not break the users of this one.
+    pub fn of(package: &str, version: &PackageVersion) -> Option<Self> {
+        let (major, minor) = version.major_minor()?;
+        Some(match package {
+            FRAMEWORK => Self::of_laravel(major, minor),
+            _ if package == PHP || major == 0 => Self::minor(major, minor),
+            _ => Self::major(major),
+        })
+    }
+
+    /// Such as 3.0.0 for `3`.
+    pub fn first_release(self) -> PackageVersion {
+        PackageVersion::Numbered(Numbered::floor(&[self.major.into(), self.minor.unwrap_or(0).into()]).released())
     }
 
     /// Reads a Laravel version as people type it: `10`, `10.x`, `10.3.0` or `v10.3.0`.

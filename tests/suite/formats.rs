@@ -9,11 +9,10 @@ use std::{
 
 use ascend::{
     kb::KnowledgeBase,
-    packages::{Status, Verdict},
+    packages::{Status, Target, Verdict},
     project::{Control, PhpPin, Skipped},
     registry::{Settings, Workspace},
     report::{Checkout, Invocation, Report, Selection, View, github, html, markdown, sarif, text},
-    scan::Target,
     version::Series,
 };
 use pulldown_cmark::{Event, Parser, Tag};
@@ -35,7 +34,7 @@ impl Sample {
     fn new() -> Self {
         let workspace = Workspace::new(Settings::default()).unwrap();
         let project = workspace.open(&folder()).unwrap();
-        let target = Target { to: Some("12".into()), php: Some("8.3".into()), from: None };
+        let target = Target { to: Some("12".into()), php: Some("8.3".into()), ..Target::default() };
         let mut report = Arc::unwrap_or_clone(project.audit(target, &Control::default()).unwrap());
         report.code.suppress(|finding| !finding.rule.starts_with("acme-"));
         report.code.manual_checks.retain(|check| check.rule.starts_with("acme-"));

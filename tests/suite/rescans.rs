@@ -2,8 +2,9 @@
 
 use ascend::{
     kb::KnowledgeBase,
+    packages::{Target, Upgrade},
     project::{Composer, Control, Sources},
-    scan::{Plan, Scan, Target, Upgrade},
+    scan::{Plan, Scan},
 };
 use serde_json::json;
 
@@ -47,8 +48,7 @@ const FILES: [(&str, &[&str]); 18] = [
 fn after_any_edit_a_partial_scan_equals_a_fresh_one() {
     let (kb, control) = (KnowledgeBase::built_in(), Control::default());
     let composer = Composer::load(|file| Ok((file == "composer.json").then(|| manifest("5.8").into_bytes()))).unwrap();
-    let upgrade =
-        Upgrade::plan(kb.api(), &composer, &Target { to: Some("12".to_owned()), ..Target::default() }).unwrap();
+    let upgrade = Upgrade::plan(&kb, &composer, &Target { to: Some("12".to_owned()), ..Target::default() }).unwrap();
     let plan = Plan::new(&kb, &upgrade);
     let parse = |path: &str, code: &str| {
         let text = if path.ends_with(".blade.php") { code.to_owned() } else { format!("<?php {code}") };

@@ -155,7 +155,7 @@ fn every_pattern_finds_its_examples_and_no_audit_reports_one() {
 #[test]
 fn any_span_has_a_path_that_adds_up_its_steps() {
     let kb = KnowledgeBase::built_in();
-    let versions: Vec<Series> = kb.api().framework().releases.iter().map(|release| release.series).collect();
+    let versions: Vec<Series> = kb.libraries().framework().releases.iter().map(|release| release.series).collect();
     for (start, &from) in versions.iter().enumerate() {
         for (count, &to) in versions[start..].iter().enumerate() {
             let steps: Vec<_> = kb.steps(Span { from, to }).map(|step| kb.upgrade_path(step)).collect();

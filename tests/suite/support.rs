@@ -13,7 +13,8 @@ use ascend::{
         examples::{Files, fix_files},
     },
     kb::{KnowledgeBase, Level},
-    scan::{Audit, Target, examples},
+    packages::Target,
+    scan::{Audit, examples},
 };
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -144,7 +145,7 @@ pub fn project(laravel: &str, code: &str) -> Files {
 #[track_caller]
 pub fn fix(from: &str, to: &str, files: &mut Files, selection: &Selection) -> Proposal {
     static KB: LazyLock<KnowledgeBase> = LazyLock::new(KnowledgeBase::built_in);
-    let target = Target { from: Some(from.to_owned()), to: Some(to.to_owned()), php: None };
+    let target = Target { from: Some(from.to_owned()), to: Some(to.to_owned()), ..Target::default() };
     let proposal = fix_files(&KB, files, &target, selection).unwrap();
     assert!(
         proposal.risks.iter().all(|risk| risk.kind != "edit_refused"),

@@ -2,10 +2,14 @@ use serde_json::{Value, json};
 
 use crate::{
     kb::Index,
+    packages::VersionSource,
     registry::{Argument, Call, Capability, Error, Tool},
     report::{Group, Report, groups},
-    scan::{Counts, Finding, VersionSource},
-    tools::views::{self, LEVEL, PATH},
+    scan::{Counts, Finding},
+    tools::{
+        views,
+        views::{LEVEL, PATH},
+    },
 };
 
 crate::register!(Tool {

@@ -2,9 +2,10 @@ use serde_json::{Value, json};
 
 use crate::{
     kb::{Entry, Level, file_glob},
+    packages::Target,
     project::{Skipped, Sources},
     registry::{Argument, Call, Capability, Error, ErrorCode, OpenProject, Tool},
-    scan::{Finding, Plan, Target, TextSearch, TextSearchError},
+    scan::{Finding, Plan, TextSearch, TextSearchError},
 };
 
 crate::register!(Tool {
@@ -105,10 +106,10 @@ fn by_entries(
     }
     // What the API model finds depends on the versions, so all of them are crossed.
     if entries.iter().any(|entry| entry.detection.api_model || !entry.detection.api.is_empty()) {
-        let (laravel, php) = (&kb.api().framework().releases, &kb.api().php().releases);
+        let (laravel, php) = (&kb.libraries().framework().releases, &kb.libraries().php().releases);
         let [from, to, php] =
             [laravel.first(), laravel.last(), php.last()].map(|own| own.map(|own| own.series.to_string()));
-        let audit = project.audit(Target { from, to, php }, call.control)?;
+        let audit = project.audit(Target { from, to, php, ..Target::default() }, call.control)?;
         findings.extend(audit.findings.iter().filter(|finding| finding.rule == *id).cloned());
     }
     if call.control.is_stopped() {

@@ -2,12 +2,10 @@ use serde_json::{Value, json};
 
 use crate::{
     fix::{FileChange, Selection},
+    packages::Target,
     registry::{Argument, ArgumentKind, Call, Capability, Error, Tool},
-    scan::{Finding, Target},
-    tools::{
-        setting::upgrade_with,
-        views::{self, PathFilter},
-    },
+    scan::Finding,
+    tools::{setting::upgrade_with, views, views::PathFilter},
 };
 
 crate::register!(Tool {

@@ -2,8 +2,8 @@ use serde_json::{Value, json};
 
 use crate::{
     kb::{Guide, Span},
+    packages::UpgradeError,
     registry::{Argument, ArgumentKind, Call, Capability, Error, Tool},
-    scan::UpgradeError,
 };
 
 crate::register!(Tool {

@@ -1,10 +1,9 @@
 use serde_json::{Value, json};
 
 use crate::{
+    api::{FRAMEWORK, Library},
     kb::{
-        Arrival, Entry, Level,
-        api::{FRAMEWORK, Library},
-        releases_with,
+        Arrival, Entry, Level, releases_with,
         search::{SymbolChange, deprecations},
     },
     registry::{Argument, ArgumentKind, Call, Capability, Error, Tool},
@@ -25,7 +24,7 @@ crate::register!(Tool {
 
 fn run(call: &Call) -> Result<Value, Error> {
     let (kb, version) = (call.kb(), call.version("version")?.expect("the argument is required"));
-    let (libraries, package) = (&kb.api().libraries, call.text("package").unwrap_or(FRAMEWORK));
+    let (libraries, package) = (kb.libraries(), call.text("package").unwrap_or(FRAMEWORK));
     let names = libraries.iter().map(|library| library.name.as_str());
     let library =
         libraries.iter().find(|own| own.name == package).ok_or_else(|| Error::unknown("package", package, names))?;

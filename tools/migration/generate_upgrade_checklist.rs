@@ -2,10 +2,10 @@ use serde_json::{Value, json};
 
 use crate::{
     kb::Level,
-    packages::{self, Move, Status, Step},
+    packages,
+    packages::{Move, Status, Step, VersionSource, current_laravel},
     registry::{Argument, Call, Capability, Error, OpenProject, Tool},
     report::{Group, Report, groups},
-    scan::{VersionSource, current_laravel},
     tools::views::{IF_BLOCKED, by_change},
     version::Series,
 };

@@ -27,7 +27,7 @@ fn run(call: &Call) -> Result<Value, Error> {
     let (project, id) = (call.project()?, call.required("change"));
     let entry = project.kb.entry(id).ok_or_else(|| Error::unknown_change(&project.kb, id))?;
     let target = upgrade_with(&project, call.target(), entry)?;
-    let is_brought = project.upgrade(target.clone())?.brings(project.kb.api(), entry);
+    let is_brought = project.upgrade(target.clone())?.brings(entry);
     let audit = call.audit_of(&project, target)?;
 
     let floor = entry.level.min(Level::Warning);

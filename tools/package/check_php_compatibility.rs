@@ -1,10 +1,10 @@
 use serde_json::{Value, json};
 
 use crate::{
-    kb::api::PHP,
-    packages::{self, Route},
+    api::PHP,
+    packages,
+    packages::{Route, Target, php_version},
     registry::{Argument, ArgumentKind, Call, Capability, Error, Tool},
-    scan::{Target, php_version},
     tools::setting::{Setting, TARGET},
 };
 
@@ -22,7 +22,7 @@ crate::register!(Tool {
 fn run(call: &Call) -> Result<Value, Error> {
     // A PHP that is too old is the answer here, not a bad request.
     let setting = Setting::of(call, Target { php: None, ..Setting::target(call, PHP_VERSION.name) })?;
-    let given = call.text(PHP_VERSION.name).map(|text| php_version(setting.kb().api(), text)).transpose()?;
+    let given = call.text(PHP_VERSION.name).map(|text| php_version(setting.kb().libraries(), text)).transpose()?;
     let checked = given.unwrap_or(setting.route.php_before);
     let route = Route { php: setting.route.php.max(checked), ..setting.route };
     let plan = packages::php_plan(setting.composer(), route);

@@ -1,9 +1,9 @@
 use serde_json::{Map, Value, json};
 
 use crate::{
-    kb::api::PHP,
+    api::PHP,
+    packages::{current_laravel, framework_constraint, lowest_php},
     registry::{Argument, Call, Capability, Error, Tool},
-    scan::{current_laravel, framework_constraint, lowest_php},
 };
 
 crate::register!(Tool {
@@ -17,9 +17,9 @@ crate::register!(Tool {
 
 fn run(call: &Call) -> Result<Value, Error> {
     let open = call.project()?;
-    let (composer, api) = (&open.project.composer, open.kb.api());
+    let (composer, api) = (&open.project.composer, open.kb.libraries());
     let (current, source) = current_laravel(composer)?;
-    let locked = api.libraries.iter().filter_map(|library| composer.locked(&library.name));
+    let locked = api.iter().filter_map(|library| composer.locked(&library.name));
     let installed: Map<String, Value> =
         locked.map(|package| (package.name.clone(), package.version.clone().into())).collect();
     let later: Vec<_> =

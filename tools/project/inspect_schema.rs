@@ -1,13 +1,11 @@
 use serde_json::{Value, json};
 
 use crate::{
+    app::schema::{Column, DEFAULT_CONNECTION, Schema, Table},
     kb::wildcard,
+    packages::current_laravel,
     project::is_secret_name,
     registry::{Argument, Call, Capability, Certainty, Error, Tool, location, sample},
-    scan::{
-        current_laravel,
-        schema::{Column, DEFAULT_CONNECTION, Schema, Table},
-    },
 };
 
 const CONNECTION: Argument = Argument::text("connection", "A granted connection; needed only if several are");

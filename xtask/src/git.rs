@@ -50,7 +50,11 @@ impl Repository {
     }
 
     pub fn composer_json(&self, revision: &str) -> Result<serde_json::Value> {
-        Ok(serde_json::from_str(&self.output(&["show", &format!("{revision}:composer.json")])?)?)
+        self.json(revision, "composer.json")
+    }
+
+    pub fn json(&self, revision: &str, path: &str) -> Result<serde_json::Value> {
+        Ok(serde_json::from_str(&self.output(&["show", &format!("{revision}:{path}")])?)?)
     }
 
     /// The PHP files under some folders, by path.

@@ -18,6 +18,8 @@ enum Task {
     Api {
         /// The folder that holds a clone of each upstream, as OWNER+NAME
         mirrors: PathBuf,
+        /// Only these, by their names in upstreams.toml
+        libraries: Vec<String>,
     },
     /// Try a build on real upgrades of open-source apps
     Corpus(corpus::Options),
@@ -47,8 +49,10 @@ fn workspace_root() -> &'static Path {
 fn main() -> Result<()> {
     rayon::ThreadPoolBuilder::new().stack_size(ascend::php::PARSER_STACK_SIZE).build_global()?;
     match Task::parse() {
-        Task::Api { mirrors } => api::generate(&mirrors, &workspace_root().join("knowledge-base/api")),
         Task::Corpus(options) => corpus::run(&options),
+        Task::Api { mirrors, libraries } => {
+            api::generate(&mirrors, &libraries, &workspace_root().join("knowledge-base/api"))
+        }
         Task::Laravel { write } => laravel::compare(&workspace_root().join("tests/fixtures"), write),
         Task::Packages(task) => packages::run(&task, &workspace_root().join("knowledge-base")),
         Task::Oracle { mirrors, php } => oracle::compare(&mirrors, &php),

@@ -12,7 +12,7 @@ use crate::{
         },
     },
     php::{Builtin, Flags, Key, Kind, Member, MemberKind, Name, Node, PhpFile, Role, Span, Type},
-    scan::{TypeIn, World},
+    semantic::{TypeIn, World},
     version::Series,
 };
 

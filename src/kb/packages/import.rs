@@ -11,7 +11,8 @@ use super::{
     write::{self, Links, PackageRecord, ReleaseRecord},
 };
 use crate::{
-    kb::{KbError, api::PHP, index::date_of},
+    api::PHP,
+    kb::{KbError, index::date_of},
     version::{PackageVersion, Stability},
 };
 

@@ -4,8 +4,8 @@ use super::{Break, rule};
 use crate::{
     kb::Level,
     php::{Argument, Builtin, Flags, Key, Kind, Member, MemberKind, Node, Param, Type},
-    scan::{
-        Scanner,
+    scan::Scanner,
+    semantic::{
         guards::is_tested,
         names::{CLOSURE, TO_STRING},
         world::{TypeIn, World},
@@ -54,9 +54,9 @@ impl<'a> Scanner<'a> {
         let stop = self.first_stop(|world| worst(world).is_some());
         let owner =
             symbol.rsplit('\\').next().and_then(|short| short.split_once("::")).map(|(class, _)| format!("{class}::"));
-        let release = self.release_name(library, stop);
+        let release = self.cause(library, stop);
         let message = format!("{text} in {release}: `{}{}`.", owner.unwrap_or_default(), new.signature());
-        Some(Break::new(rule::ARGUMENTS_CHANGED, symbol.to_owned(), call, level, stop, message))
+        Some(Break::new(rule::ARGUMENTS_CHANGED, symbol.to_owned(), call, level, release, message))
     }
 }
 

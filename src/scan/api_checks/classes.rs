@@ -4,7 +4,8 @@ use super::{Break, instead, rule};
 use crate::{
     kb::Level,
     php::{Class, ClassKind, Flags, Key, Kind, Node, Role},
-    scan::{Scanner, guards::is_guarded, usage::Use, world::World},
+    scan::Scanner,
+    semantic::{guards::is_guarded, usage::Use, world::World},
 };
 
 impl<'a> Scanner<'a> {
@@ -15,20 +16,22 @@ impl<'a> Scanner<'a> {
         let restricts = |world: &World| world.class(key).and_then(|class| restriction(class.header(), node, role));
         if let Some(problem) = restricts(self.target()) {
             let stop = self.first_stop(|world| restricts(world).is_some());
-            let message = format!("`{}` {problem} in {}.", header.name, self.release_name(Some(library), stop));
+            let release = self.cause(Some(library), stop);
+            let message = format!("`{}` {problem} in {release}.", header.name,);
             return Some(Break::new(
                 rule::CLASS_RESTRICTED,
                 header.name.to_string(),
                 node,
                 Level::Error,
-                stop,
+                release,
                 message,
             ));
         }
         let is_deprecated =
             |world: &World| world.class(key).is_some_and(|class| class.header().flags.contains(Flags::DEPRECATED));
-        (role != Role::Import && is_deprecated(self.target()))
-            .then(|| self.deprecation(node, header.name.to_string(), library, header.replacement, is_deprecated))
+        (role != Role::Import && is_deprecated(self.target())).then(|| {
+            self.deprecation(node, header.name.to_string(), library, header.replacement.as_deref(), is_deprecated)
+        })
     }
 
     pub(super) fn removed_class(&self, node: Node<'a>, role: Role, key: Key) -> Option<Break<'a>> {
@@ -40,15 +43,15 @@ impl<'a> Scanner<'a> {
         };
         let stop = self.first_stop(|world| world.class(key).is_none());
         let (name, library) = (&old.header().name, old.library()?);
-        let release = self.release_name(Some(library), stop);
+        let release = self.cause(Some(library), stop);
         let last = self.worlds[stop - 1].class(key).unwrap_or(old).header();
         let successor = *self.successors.borrow_mut().entry(key).or_insert_with(|| self.moved_to(last, stop));
         let fate = match successor {
             Some(successor) => format!("is `{successor}` in {release}"),
-            None if self.api.series(&self.upgrade.stops[stop].installation, library).is_none() => {
-                format!("does not exist in {release}, which no longer installs {}", self.api.libraries[library].name)
+            None if self.worlds[stop].api.series(library).is_none() => {
+                format!("does not exist in {release}, which no longer installs {}", self.api.library(library).name)
             }
-            None => format!("does not exist in {release}{}", instead(last.replacement)),
+            None => format!("does not exist in {release}{}", instead(last.replacement.as_deref())),
         };
         let consequence = match node.parent().map(Node::kind) {
             _ if role == Role::Import => "",
@@ -57,13 +60,13 @@ impl<'a> Scanner<'a> {
             _ => "",
         };
         let message = format!("`{name}` {fate}.{consequence}");
-        let mut found = Break::new(rule::CLASS_REMOVED, name.to_string(), node, level, stop, message);
+        let mut found = Break::new(rule::CLASS_REMOVED, name.to_string(), node, level, release, message);
         found.hit.clues.facts.extend(successor.map(str::to_owned));
         Some(found)
     }
 
     /// The only class of the same short name and kind that the stop has and the first version with the old one lacked.
-    fn moved_to(&self, old: &Class, stop: usize) -> Option<&'static str> {
+    fn moved_to(&self, old: &Class, stop: usize) -> Option<&'a str> {
         let vendor =
             |name: &'_ str| name.split('\\').take(if name.starts_with("League") { 2 } else { 1 }).collect::<String>();
         let first = self.worlds.iter().find(|world| world.class(old.name.key).is_some())?;

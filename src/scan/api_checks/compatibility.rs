@@ -2,7 +2,7 @@
 
 use crate::{
     php::{Builtin, ClassKind, Flags, Kind, MemberKind, Param, Type},
-    scan::{
+    semantic::{
         names::{CONSTRUCTOR, TO_STRING},
         world::{Found, TypeIn, World},
     },

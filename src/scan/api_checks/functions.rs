@@ -2,9 +2,11 @@
 
 use super::{Break, instead, rule};
 use crate::{
-    kb::{Level, api::PHP},
+    api::PHP,
+    kb::Level,
     php::{Flags, Key, Kind, MemberKind, Node},
-    scan::{Scanner, guards::is_guarded, names::FACADE, world::World},
+    scan::Scanner,
+    semantic::{guards::is_guarded, names::FACADE, world::World},
 };
 
 impl<'a> Scanner<'a> {
@@ -12,19 +14,16 @@ impl<'a> Scanner<'a> {
         let old = self.baselines().find_map(|world| world.global(node));
         let Some(new) = self.target().global(node) else {
             let (old, stop) = (old?, self.first_stop(|world| world.global(node).is_none()));
-            let replacement = self.worlds[stop - 1].global(node).and_then(|last| last.member.replacement);
+            let replacement = self.worlds[stop - 1].global(node).and_then(|last| last.member.replacement.as_deref());
             let symbol = old.member.kind.spell(&old.member.name.text);
-            let message = format!(
-                "`{symbol}` does not exist in {}{}.",
-                self.release_name(old.library, stop),
-                instead(replacement)
-            );
+            let release = self.cause(old.library, stop);
+            let message = format!("`{symbol}` does not exist in {release}{}.", instead(replacement));
             let rule = if node.kind() == Kind::Constant { rule::CONSTANT_REMOVED } else { rule::FUNCTION_REMOVED };
-            return Some(Break::new(rule, symbol, node, Level::Error, stop, message));
+            return Some(Break::new(rule, symbol, node, Level::Error, release, message));
         };
         let (library, symbol) = (new.library?, new.member.kind.spell(&new.member.name.text));
         // The model holds no parameters for PHP's own functions.
-        if self.api.libraries[library].name != PHP
+        if self.api.library(library).name != PHP
             && let Some(old) = old
             && let Some(found) =
                 self.check_arguments(node, old.member, |world| Some(world.global(node)?.member), &symbol, new.library)
@@ -34,21 +33,21 @@ impl<'a> Scanner<'a> {
         let is_deprecated =
             |world: &World<'a>| world.global(node).is_some_and(|own| own.member.flags.contains(Flags::DEPRECATED));
         is_deprecated(self.target())
-            .then(|| self.deprecation(node, symbol, library, new.member.replacement, is_deprecated))
+            .then(|| self.deprecation(node, symbol, library, new.member.replacement.as_deref(), is_deprecated))
     }
 
     /// An app's own function, where a library now declares one of the same name first.
     pub(super) fn check_helper(&self, declaration: Node<'a>) -> Option<Break<'a>> {
-        let from_library = |world: &World| self.api.global(MemberKind::Function, declaration.key(), world.installation);
+        let from_library = |world: &World<'a>| world.api.global(MemberKind::Function, declaration.key());
         let (library, theirs) = from_library(self.target())?;
-        let is_php = self.api.libraries[library].name == PHP;
+        let is_php = self.api.library(library).name == PHP;
         let is_conditional = is_guarded(declaration) || declaration.ancestors().any(|node| node.kind() == Kind::If);
         let was_shadowed = from_library(self.start()).is_some_and(|(_, old)| old.params == theirs.params || is_php);
         if was_shadowed || (!is_php && self.is_loaded_before_vendor(declaration)) {
             return None;
         }
         let stop = self.first_stop(|world| from_library(world).is_some());
-        let (symbol, release) = (format!("{}()", theirs.name), self.release_name(Some(library), stop));
+        let (symbol, release) = (format!("{}()", theirs.name), self.cause(Some(library), stop));
         let (level, consequence) = match (is_conditional, is_php) {
             (false, _) => (Level::Error, "declaring it again is a fatal error"),
             // A guarded copy of one of PHP's functions is a polyfill.
@@ -57,7 +56,7 @@ impl<'a> Scanner<'a> {
         };
         let signature = if is_php { symbol.clone() } else { theirs.signature() };
         let message = format!("{release} has its own `{signature}`, so {consequence}.");
-        Some(Break::new(rule::HELPER_SHADOWED, symbol, declaration, level, stop, message))
+        Some(Break::new(rule::HELPER_SHADOWED, symbol, declaration, level, release, message))
     }
 
     /// Whether an entry script requires the function's file above Composer's autoloader.
@@ -82,8 +81,8 @@ impl<'a> Scanner<'a> {
         };
         let found = real(self.target()).filter(|_| real(self.start()).is_none())?;
         let stop = self.first_stop(|world| real(world).is_some());
-        let release = self.release_name(found.owner.library(), stop);
+        let release = self.cause(found.owner.library(), stop);
         let message = format!("{release} has a real `{}`, so this macro is never called.", found.member.signature());
-        Some(Break::new(rule::MACRO_SHADOWED, found.symbol(), call, Level::Warning, stop, message))
+        Some(Break::new(rule::MACRO_SHADOWED, found.symbol(), call, Level::Warning, release, message))
     }
 }

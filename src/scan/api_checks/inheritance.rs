@@ -7,13 +7,11 @@ use super::{
     rule,
 };
 use crate::{
-    kb::{
-        Level,
-        api::{PHP, Touch},
-    },
+    api::{PHP, Touch},
+    kb::Level,
     php::{Class, ClassKind, Flags, Key, Kind, MemberKind, Node, TraitRule},
-    scan::{
-        Scanner,
+    scan::Scanner,
+    semantic::{
         index::AppClass,
         names::CONSTRUCTOR,
         world::{ClassRef, Found, Link, World},
@@ -62,11 +60,11 @@ impl<'a> Scanner<'a> {
         let theirs = if inherited.node().is_some() { own.unwrap_or(*inherited) } else { *inherited };
         let library = theirs.owner.library();
         // Against PHP's own classes, what is already so today evidently does not stop the app.
-        if library.is_some_and(|library| self.api.libraries[library].name == PHP) && is_broken(self.start()) {
+        if library.is_some_and(|library| self.api.library(library).name == PHP) && is_broken(self.start()) {
             return None;
         }
         let stop = self.first_stop(is_broken);
-        let release = self.release_name(library, stop);
+        let release = self.cause(library, stop);
         let expected = match inherited.member.kind {
             MemberKind::Method => format!("{}::{}", inherited.owner.header().name, inherited.member.signature()),
             _ => inherited.symbol(),
@@ -94,7 +92,7 @@ impl<'a> Scanner<'a> {
                 (rule::RETURN_TYPE_MISSING, Level::Warning, message)
             }
         };
-        let mut found = Break::new(rule, theirs.symbol(), node, level, stop, message);
+        let mut found = Break::new(rule, theirs.symbol(), node, level, release, message);
         found.is_left_over = is_broken(&self.worlds[0]);
         found.symbols.extend(aliases(self.target(), class.class.name.key, theirs));
         Some(found)

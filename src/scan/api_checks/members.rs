@@ -2,15 +2,12 @@
 
 use super::{Break, instead, rule};
 use crate::{
-    kb::{
-        Level,
-        api::{FRAMEWORK, PHP},
-    },
+    api::{FRAMEWORK, PHP},
+    kb::Level,
     php::{Flags, Key, Kind, Member, MemberKind, Node, Operator, Role},
-    scan::{
-        Scanner,
+    scan::{Scanner, is_distinctive},
+    semantic::{
         infer::member_kind,
-        is_distinctive,
         usage::Use,
         world::{Found, Lookup, World},
     },
@@ -102,13 +99,13 @@ impl<'a> Scanner<'a> {
             self.reach(world, before, node).found().is_none_or(|found| is_fake(found) != is_fake(old))
         });
         let last = self.reach(&self.worlds[stop - 1], before, node).found().unwrap_or(old);
-        let release = self.release_name(old.owner.library(), stop);
+        let release = self.cause(old.owner.library(), stop);
         let receiver =
             before.class(class).filter(|class| class.library().is_some()).unwrap_or(old.owner).header().display_name();
         let name = format!("{receiver}::{}", kind.spell(&old.member.name.text));
         let message = match target.real(class, kind, node.key()) {
             Some(hidden) => format!("`{name}` is {} in {release}.", hidden.member.flags.visibility()),
-            None => format!("`{name}` does not exist in {release}{}.", instead(last.member.replacement)),
+            None => format!("`{name}` does not exist in {release}{}.", instead(last.member.replacement.as_deref())),
         };
         let (rule, level) = match kind {
             MemberKind::Constant => (rule::CONSTANT_REMOVED, level),
@@ -122,12 +119,12 @@ impl<'a> Scanner<'a> {
             _ => (rule::METHOD_REMOVED, level),
         };
         // What only a fake still had was gone from the real thing before.
-        Some(Break { is_left_over: is_fake(old), ..Break::new(rule, old.symbol(), node, level, stop, message) })
+        Some(Break { is_left_over: is_fake(old), ..Break::new(rule, old.symbol(), node, level, release, message) })
     }
 
     fn changed_member(&self, node: Node<'a>, before: &World<'a>, old: Found<'a>, new: Found<'a>) -> Option<Break<'a>> {
         let library = new.owner.library()?;
-        let is_comparable = node.is_call() && !old.has(Flags::VIRTUAL) && self.api.libraries[library].name != PHP;
+        let is_comparable = node.is_call() && !old.has(Flags::VIRTUAL) && self.api.library(library).name != PHP;
         let callee =
             |world: &World<'a>| self.reach(world, before, node).found().filter(|found| !found.has(Flags::VIRTUAL));
         if is_comparable
@@ -148,16 +145,16 @@ impl<'a> Scanner<'a> {
             };
             if needs_object(self.target()) {
                 let stop = self.first_stop(needs_object);
-                let message =
-                    format!("`{}` is not static in {}.", new.short_symbol(), self.release_name(Some(library), stop));
-                return Some(Break::new(rule::METHOD_REMOVED, new.symbol(), node, Level::Error, stop, message));
+                let release = self.cause(Some(library), stop);
+                let message = format!("`{}` is not static in {release}.", new.short_symbol(),);
+                return Some(Break::new(rule::METHOD_REMOVED, new.symbol(), node, Level::Error, release, message));
             }
         }
         if node.is_written() && new.has(Flags::READONLY) && !old.has(Flags::READONLY) {
             let stop = self.first_stop(|world| callee(world).is_some_and(|own| own.has(Flags::READONLY)));
-            let message =
-                format!("`{}` is readonly in {}.", new.short_symbol(), self.release_name(Some(library), stop));
-            return Some(Break::new(rule::PROPERTY_REMOVED, new.symbol(), node, Level::Error, stop, message));
+            let release = self.cause(Some(library), stop);
+            let message = format!("`{}` is readonly in {release}.", new.short_symbol(),);
+            return Some(Break::new(rule::PROPERTY_REMOVED, new.symbol(), node, Level::Error, release, message));
         }
         self.deprecated_member(node)
     }
@@ -167,7 +164,7 @@ impl<'a> Scanner<'a> {
         let existed =
             || self.start().receiver(node).classes().all(|class| !self.start().lineage(class).has_unknown_parent);
         let (_, new) = (node.kind() == Kind::New && existed()).then(|| self.target().target(node))??;
-        let library = new.owner.library().filter(|&library| self.api.libraries[library].name != PHP)?;
+        let library = new.owner.library().filter(|&library| self.api.library(library).name != PHP)?;
         self.check_arguments(
             node,
             &Member::default(),
@@ -181,8 +178,13 @@ impl<'a> Scanner<'a> {
         let deprecated = |world: &World<'a>| world.target(node).filter(|(_, found)| found.has(Flags::DEPRECATED));
         let (class, found) = deprecated(self.target())?;
         let is_deprecated = |world: &World<'a>| deprecated(world).is_some();
-        let mut deprecation =
-            self.deprecation(node, found.symbol(), found.owner.library()?, found.member.replacement, is_deprecated);
+        let mut deprecation = self.deprecation(
+            node,
+            found.symbol(),
+            found.owner.library()?,
+            found.member.replacement.as_deref(),
+            is_deprecated,
+        );
         deprecation.symbols.extend(aliases(self.target(), class, found));
         Some(deprecation)
     }
@@ -211,22 +213,23 @@ impl<'a> Scanner<'a> {
         }
         let is_likely = is_distinctive(&owner.member.name.text) && self.app.declarers(key).is_empty();
         let stop = self.first_stop(|world| lookup(world).found().is_none());
+        let release = self.cause(owner.owner.library(), stop);
         let message = format!(
             "If this is a `{}`: its `{}()` does not exist in {}{}.",
             owner.owner.header().name,
             owner.member.name,
-            self.release_name(owner.owner.library(), stop),
-            instead(owner.member.replacement),
+            release,
+            instead(owner.member.replacement.as_deref()),
         );
         let level = if is_likely { Level::Warning } else { Level::Note };
-        let mut found = Break::new(rule::METHOD_REMOVED, owner.symbol(), node, level, stop, message);
+        let mut found = Break::new(rule::METHOD_REMOVED, owner.symbol(), node, level, release, message);
         found.hit.clues.is_guess = true;
         Some(found)
     }
 
     /// Whether the app can be expected to hold objects of the member's library.
     fn is_used(&self, found: &Found) -> bool {
-        found.owner.library().map(|library| &self.api.libraries[library]).is_some_and(|library| {
+        found.owner.library().map(|library| self.api.library(library)).is_some_and(|library| {
             library.name == FRAMEWORK
                 || library.releases.iter().any(|release| release.required_by.contains(&self.upgrade.from))
                 || self.composer.requirement(&library.name).is_some()

@@ -9,19 +9,18 @@ mod members;
 mod overrides;
 mod strings;
 
+use std::fmt;
+
 pub(super) use self::compatibility::{Conflict, conflict};
 use super::{
     Scanner,
     finding::{Clues, Hit},
-    infer::member_kind,
-    world::World,
 };
 use crate::{
-    kb::{
-        Level,
-        api::{FRAMEWORK, PHP, Touch},
-    },
+    api::{FRAMEWORK, PHP, Touch},
+    kb::{Arrival, Level},
     php::{Key, Kind, MemberKind, Node, Role},
+    semantic::{infer::member_kind, world::World},
 };
 
 /// The ids of the rules, each explained by an entry in `breaking-changes/api-model.json`.
@@ -50,15 +49,31 @@ pub(super) struct Break<'a> {
     pub symbols: Vec<String>,
     /// It stems from a change before the first stop.
     pub is_left_over: bool,
+    pub arrival: Arrival,
     pub hit: Hit<'a>,
 }
 
+/// The release that brings a break. It reads as `Laravel 10`, `PHP 8.1` or `Carbon 3 (with Laravel 11)`.
+struct Cause {
+    arrival: Arrival,
+    stop: usize,
+    name: String,
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)
+    }
+}
+
 impl<'a> Break<'a> {
-    fn new(rule: &'static str, symbol: String, node: Node<'a>, level: Level, stop: usize, message: String) -> Self {
+    fn new(rule: &'static str, symbol: String, node: Node<'a>, level: Level, cause: Cause, message: String) -> Self {
+        let Cause { arrival, stop, .. } = cause;
         Self {
             rule,
             symbols: vec![symbol],
             is_left_over: false,
+            arrival,
             hit: Hit { node, span: node.focus(), level, message, stop, clues: Clues::default() },
         }
     }
@@ -121,18 +136,18 @@ impl<'a> Scanner<'a> {
         (0..last).rfind(|&stop| !is_broken(&self.worlds[stop])).map_or(last, |stop| stop + 1)
     }
 
-    /// `Laravel 10`, `PHP 8.1` or `Carbon 3 (with Laravel 11)`.
-    fn release_name(&self, library: Option<usize>, stop: usize) -> String {
-        let stop = &self.upgrade.stops[stop];
-        let release = library
-            .and_then(|library| Some((&self.api.libraries[library], self.api.series(&stop.installation, library)?)));
-        match release {
-            Some((library, series)) if library.name == PHP => format!("PHP {series}"),
-            Some((library, series)) if library.name != FRAMEWORK => {
-                format!("{} {series} (with Laravel {})", library.title, stop.laravel)
-            }
-            _ => format!("Laravel {}", stop.laravel),
-        }
+    /// The release of a library at a stop. Where that has none, Laravel is the cause.
+    fn cause(&self, library: Option<usize>, stop: usize) -> Cause {
+        let [before, laravel] = [stop.saturating_sub(1), stop].map(|stop| self.upgrade.stops[stop].laravel);
+        let installed =
+            library.and_then(|library| Some((self.api.library(library), self.worlds[stop].api.series(library)?)));
+        let Some((library, version)) = installed else {
+            return Cause { arrival: Arrival::of_laravel(laravel), stop, name: format!("Laravel {laravel}") };
+        };
+        let is_brought_along = before != laravel && ![FRAMEWORK, PHP].contains(&library.name.as_str());
+        let with = if is_brought_along { format!(" (with Laravel {laravel})") } else { String::new() };
+        let name = format!("{} {version}{with}", library.title);
+        Cause { arrival: Arrival { package: library.name.clone(), version }, stop, name }
     }
 
     /// A use of something deprecated. PHP's own deprecations fill the log, so one that is new is a warning.
@@ -144,13 +159,12 @@ impl<'a> Scanner<'a> {
         replacement: Option<&str>,
         is_deprecated: impl Fn(&World<'a>) -> bool,
     ) -> Break<'a> {
-        let is_php = self.api.libraries[library].name == PHP;
+        let is_php = self.api.library(library).name == PHP;
         let level = if is_php && !is_deprecated(self.start()) { Level::Warning } else { Level::Note };
-        let stop = self.first_stop(is_deprecated);
+        let release = self.cause(Some(library), self.first_stop(is_deprecated));
         let short = symbol.rsplit('\\').next().unwrap_or_default();
-        let message =
-            format!("`{short}` is deprecated in {}{}.", self.release_name(Some(library), stop), instead(replacement));
-        Break::new(rule::DEPRECATED, symbol, node, level, stop, message)
+        let message = format!("`{short}` is deprecated in {release}{}.", instead(replacement));
+        Break::new(rule::DEPRECATED, symbol, node, level, release, message)
     }
 }
 

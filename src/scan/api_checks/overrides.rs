@@ -2,10 +2,11 @@
 
 use super::{Break, instead, members::aliases, rule};
 use crate::{
-    kb::{Level, api::PHP},
+    api::PHP,
+    kb::Level,
     php::{ClassKind, Flags, Kind, Member, MemberKind, Node, Role},
-    scan::{
-        Scanner,
+    scan::Scanner,
+    semantic::{
         index::AppClass,
         names::CONSTRUCTOR,
         usage::Use,
@@ -48,19 +49,19 @@ impl<'a> Scanner<'a> {
                 }
                 _ => return None,
             };
-        let library = found.owner.library().filter(|&library| self.api.libraries[library].name != PHP)?;
+        let library = found.owner.library().filter(|&library| self.api.library(library).name != PHP)?;
         let is_unused = rule == rule::OVERRIDE_UNUSED;
         let stop = self.first_stop(|world| replaced(world).is_none() == is_unused);
-        let (symbol, release) = (found.short_symbol(), self.release_name(Some(library), stop));
+        let (symbol, release) = (found.short_symbol(), self.cause(Some(library), stop));
         let message = match kind {
             _ if !is_unused => format!("{release} has a `{symbol}`, which this method now overrides."),
             MemberKind::Method => format!(
                 "`{symbol}` does not exist in {release}, so the framework never calls this override{}.",
-                instead(found.member.replacement)
+                instead(found.member.replacement.as_deref())
             ),
             _ => format!("`{symbol}` does not exist in {release}, so setting it here may have no effect."),
         };
-        let mut hit = Break::new(rule, found.symbol(), node, level, stop, message);
+        let mut hit = Break::new(rule, found.symbol(), node, level, release, message);
         hit.symbols.extend(aliases(before, class.class.name.key, found));
         Some(hit)
     }

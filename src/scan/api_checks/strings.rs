@@ -4,7 +4,8 @@ use super::{Break, instead, rule};
 use crate::{
     kb::Level,
     php::{Key, Kind, MemberKind, Node, Role},
-    scan::{Scanner, world::World},
+    scan::Scanner,
+    semantic::world::World,
 };
 
 /// Functions and collection methods that take the name of a function to call, with the position of that argument.
@@ -40,19 +41,16 @@ impl<'a> Scanner<'a> {
 
     fn removed_callback(&self, node: Node<'a>) -> Option<Break<'a>> {
         let key = Key::of(node.string()?);
-        let find = |world: &World| self.api.global(MemberKind::Function, key, world.installation);
+        let find = |world: &World<'a>| world.api.global(MemberKind::Function, key);
         if find(self.target()).is_some() || self.app.global(MemberKind::Function, key).is_some() {
             return None;
         }
         let ((library, old), stop) = (self.baselines().find_map(find)?, self.first_stop(|world| find(world).is_none()));
         let symbol = format!("{}()", old.name);
-        let message = format!(
-            "`{symbol}` does not exist in {}{}.",
-            self.release_name(Some(library), stop),
-            instead(old.replacement)
-        );
+        let release = self.cause(Some(library), stop);
+        let message = format!("`{symbol}` does not exist in {release}{}.", instead(old.replacement.as_deref()));
         // A method of that name may be anybody's, and take any string.
         let level = if node.parent()?.kind() == Kind::FunctionCall { Level::Error } else { Level::Warning };
-        Some(Break::new(rule::FUNCTION_REMOVED, symbol, node, level, stop, message))
+        Some(Break::new(rule::FUNCTION_REMOVED, symbol, node, level, release, message))
     }
 }

@@ -6,11 +6,11 @@ use super::Verdict;
 use crate::{
     kb::Level,
     php::{Key, Kind, Node},
-    scan::{
-        Scanner,
+    scan::Scanner,
+    semantic::{
         evaluate::{Scope, UNKNOWN},
+        flow::chain,
         index::AppIndex,
-        rules::chain,
     },
 };
 

@@ -4,8 +4,8 @@ use super::Verdict;
 use crate::{
     kb::Level,
     php::{ClassKind, Flags, Key, Kind, Node, Role},
-    scan::{
-        Scanner,
+    scan::Scanner,
+    semantic::{
         names::{ELOQUENT_BUILDER, MODEL},
         usage::Use,
         world::World,

@@ -6,9 +6,9 @@ use super::Verdict;
 use crate::{
     kb::Level,
     php::{Builtin, Key, Kind, Node, Operator},
-    scan::{
+    semantic::{
+        flow::{chain, uses_of},
         guards::conditions_around,
-        rules::{chain, uses_of},
     },
 };
 

@@ -4,8 +4,8 @@ use super::Verdict;
 use crate::{
     kb::Level,
     php::{ClassKind, Flags, Key, Kind, Member, MemberKind, Node, Operator, Role},
-    scan::{
-        Scanner,
+    scan::Scanner,
+    semantic::{
         guards::is_tested,
         names::{CLOSURE, CONSTRUCTOR},
     },

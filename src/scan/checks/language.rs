@@ -7,8 +7,8 @@ use crate::{
     scan::{
         Scanner,
         api_checks::{Conflict, conflict},
-        world::{ClassRef, World},
     },
+    semantic::world::{ClassRef, World},
     version::Series,
 };
 

@@ -2,7 +2,8 @@ use super::Verdict;
 use crate::{
     kb::Level,
     php::{Builtin, Key, Kind, MemberKind, Node},
-    scan::{Scanner, index::class_named_by},
+    scan::Scanner,
+    semantic::index::class_named_by,
 };
 
 const READ_ONLY: [&str; 6] = ["message", "context", "level", "level_name", "channel", "datetime"];

@@ -8,14 +8,12 @@ mod data_providers;
 mod environment;
 mod language;
 mod logging;
-mod lookups;
 mod migrations;
 mod models;
 mod policies;
 mod routing;
 mod values;
 
-pub(super) use self::lookups::Lookups;
 use super::{Scanner, finding::Clues};
 use crate::{kb::Level, php::Node, version::Series};
 

@@ -4,7 +4,8 @@ use super::Verdict;
 use crate::{
     kb::Level,
     php::{Builtin, Key, MemberKind, Node},
-    scan::{Scanner, usage::Use},
+    scan::Scanner,
+    semantic::usage::Use,
 };
 
 const SOFT_DELETES: Key = Key::of(r"Illuminate\Database\Eloquent\SoftDeletes");
@@ -80,7 +81,7 @@ pub(super) fn string_key<'a>(scanner: &Scanner<'a>, property: Node<'a>) -> Optio
         return None;
     }
     let key = world.own_property(model, "primaryKey").map_or(Some("id"), Node::string)?;
-    let column = world.column_of(model, key).map(|column| column.value_type() - Builtin::NULL);
+    let column = world.column_of(model, key).map(|column| column - Builtin::NULL);
     let level = match column {
         Some(Builtin::INT) => return None,
         // A third party's trait may set the type, and without a relation nothing is known to fail.

@@ -2,7 +2,8 @@ use super::Verdict;
 use crate::{
     kb::Level,
     php::{Key, Kind, MemberKind, Node},
-    scan::{Scanner, index::class_named_by},
+    scan::Scanner,
+    semantic::index::class_named_by,
 };
 
 const VIEW_ANY: Key = Key::of("viewAny");

@@ -1,8 +1,10 @@
 use super::Verdict;
 use crate::{
+    app::routes::Route,
     kb::Level,
     php::{Key, Kind, Node},
-    scan::{Scanner, routes::Route, rules::chain},
+    scan::Scanner,
+    semantic::flow::chain,
 };
 
 /// Given a call that makes or names a route: whether an earlier route has the same name.

@@ -4,14 +4,8 @@ use super::Verdict;
 use crate::{
     kb::{Level, Usage},
     php::{Builtin, Key, Kind, Node},
-    scan::{
-        Scanner,
-        guards::is_tested,
-        infer::Value,
-        names::CLOSURE,
-        rules::{is_used_as, uses_of},
-        world::World,
-    },
+    scan::{Scanner, rules::is_used_as},
+    semantic::{flow::uses_of, guards::is_tested, infer::Value, names::CLOSURE, world::World},
 };
 
 /// Given a value: whether it is null, or comes from something that may be, with no test on the way.

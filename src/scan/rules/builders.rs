@@ -1,7 +1,9 @@
 //! What was done to a query, or another object that is built step by step, before a call on it.
 
-use super::usage::{MAX_DISTANCE, is_statement, own_member};
-use crate::php::{Kind, Node, Origin};
+use crate::{
+    php::{Kind, Node, Origin},
+    semantic::flow::{MAX_DISTANCE, is_statement, own_member},
+};
 
 /// How many calls and variables are looked at for one object.
 const MAX_STEPS: usize = 64;

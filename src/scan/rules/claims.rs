@@ -1,7 +1,7 @@
 //! Which entry speaks for a finding of the API model.
 
 use crate::{
-    kb::{Entry, Level, Names},
+    kb::{Arrival, Entry, Level, Names},
     scan::{
         Scanner,
         api_checks::{Break, rule},
@@ -9,8 +9,8 @@ use crate::{
 };
 
 impl<'a> Scanner<'a> {
-    /// The id under which a break is reported. None if an entry's own patterns judge it better.
-    pub(in crate::scan) fn rule_of(&self, found: &Break) -> Option<&'a str> {
+    /// The id under which a break is reported, and the release that brings it. None if an entry's own patterns judge it better.
+    pub(in crate::scan) fn rule_of(&self, found: &Break) -> Option<(&'a str, Arrival)> {
         let rules = &self.rules.rules;
         // A class that cannot be loaded is no matter of judgement.
         let is_replaceable = found.rule != rule::OVERRIDE_INCOMPATIBLE;
@@ -20,7 +20,9 @@ impl<'a> Scanner<'a> {
         // The entry of the step that brings the break explains it best.
         let of_the_step = rules.iter().filter(|rule| rule.stop == found.hit.stop).map(|rule| rule.entry);
         let earlier = || found.is_left_over.then(|| best(self.upgrade.entries_behind(self.kb), found)).flatten();
-        Some(best(of_the_step, found).or_else(earlier).map_or(found.rule, |entry| &entry.id))
+        let entry = best(of_the_step, found).or_else(earlier);
+        let arrival = entry.and_then(|entry| entry.arrival.as_ref()).unwrap_or(&found.arrival);
+        Some((entry.map_or(found.rule, |entry| &entry.id), arrival.clone()))
     }
 }
 

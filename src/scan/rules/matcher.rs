@@ -1,18 +1,13 @@
 //! Decides whether a node fits a pattern.
 
-use super::{
-    builders::earlier_calls,
-    usage::{is_used_as, neighbours_in_chain},
-    validation,
-};
+use super::{builders::earlier_calls, usage::is_used_as, validation};
 use crate::{
     kb::{Level, Names, Pattern, Shape, Slot, Types, wildcard},
     php::{Builtin, ClassKind, Flags, Key, Kind, Node, Operator, Role, Span},
-    scan::{
-        Scanner,
-        checks::{self, Verdict},
+    scan::{Scanner, checks, checks::Verdict, is_distinctive},
+    semantic::{
+        flow::neighbours_in_chain,
         infer::Value,
-        is_distinctive,
         world::{ClassRef, World},
     },
 };

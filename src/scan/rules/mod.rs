@@ -14,17 +14,18 @@ use std::{
 use globset::GlobSet;
 use rustc_hash::FxHashMap;
 
-pub(super) use self::usage::{chain, is_used_as, uses_of};
+pub(super) use self::usage::is_used_as;
 use super::{
-    Scanner, Upgrade,
+    Scanner,
     checks::Verdict,
     finding::{Clues, Hit},
-    index::AppIndex,
 };
 use crate::{
     kb::{Entry, KnowledgeBase, Level, Names, Pattern, file_glob, wildcard},
+    packages::Upgrade,
     php::{Key, KeyMap, Kind, Node, PhpFile, Span},
     project::Composer,
+    semantic::index::AppIndex,
 };
 
 /// An entry that applies to this upgrade.

@@ -1,9 +1,9 @@
 //! Finds validation rules, which are plain strings such as `'required|image|max:100'`.
 
-use super::usage::own_member;
 use crate::{
     kb::{Names, wildcard},
     php::{Key, Kind, Node},
+    semantic::flow::own_member,
 };
 
 const MAKE: Key = Key::of("make");

@@ -139,11 +139,7 @@ impl Plan<'_> {
     }
 
     fn lies_ahead(&self, entry: &Entry) -> bool {
-        entry.arrival.as_ref().is_some_and(|arrival| {
-            let library = self.api.library_position(&arrival.package);
-            let reached = library.and_then(|library| self.api.series(&self.upgrade.target().installation, library));
-            reached.is_some_and(|reached| reached < arrival.version)
-        })
+        entry.arrival.as_ref().is_some_and(|arrival| self.upgrade.target().has_reached(arrival) == Some(false))
     }
 }
 

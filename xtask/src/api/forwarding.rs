@@ -1,12 +1,13 @@
 //! Adds what `forwarding.toml` says.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fs, path::Path};
 
 use anyhow::Result;
-use ascend::php::{Flags, Name};
+use ascend::{
+    api::extract::Surface,
+    php::{Flags, Name},
+};
 use serde::Deserialize;
-
-use super::Surface;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -16,11 +17,11 @@ pub struct Forwarding {
 }
 
 impl Forwarding {
-    pub fn load() -> Result<&'static Self> {
-        Ok(Box::leak(toml::from_str(include_str!("../../forwarding.toml"))?))
+    pub fn load(folder: &Path) -> Result<Self> {
+        Ok(toml::from_str(&fs::read_to_string(folder.join("forwarding.toml"))?)?)
     }
 
-    pub fn apply(&'static self, surface: &mut Surface) {
+    pub fn apply(&self, surface: &mut Surface) {
         for class in surface.values_mut() {
             if let Some(targets) = self.forwards.get(&*class.name.text) {
                 class.flags |= Flags::CLOSED;
@@ -28,7 +29,7 @@ impl Forwarding {
                 class.forwards.extend(stated.into_iter().filter(|name| !targets.iter().any(|own| *own == name.text)));
             }
             class.magic_prefixes =
-                self.magic.get(&*class.name.text).into_iter().flatten().map(String::as_str).collect();
+                self.magic.get(&*class.name.text).into_iter().flatten().map(|prefix| prefix.as_str().into()).collect();
         }
     }
 }

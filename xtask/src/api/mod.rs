@@ -1,69 +1,65 @@
 //! Generates the API model.
 
-mod extract;
 mod forwarding;
 mod stubs;
 mod upstreams;
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    fmt::Write,
-    fs,
-    path::Path,
-};
+use std::{fs, path::Path};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use ascend::{
-    kb::api::{FRAMEWORK, Library, format},
-    php::{Class, MemberKind, Parser, PhpFile},
+    api::{
+        FRAMEWORK, Library, PHP,
+        extract::{self, Surface},
+        merge,
+    },
+    php::{Parser, PhpFile},
 };
 use rayon::prelude::*;
 
 use self::forwarding::Forwarding;
 pub use self::upstreams::Upstreams;
-use crate::git::Repository;
 
-/// What one release declares, by lower-case class name.
-type Surface = BTreeMap<String, Class>;
-
-/// A member, or with `None` the class itself.
-type Subject = Option<(MemberKind, String)>;
-
-pub fn generate(mirrors: &Path, output: &Path) -> Result<()> {
-    let upstreams = Upstreams::load()?;
-    let forwarding = Forwarding::load()?;
-    let mut models = Vec::new();
-    for library in upstreams.resolve(mirrors)? {
-        let repository = Repository::open(mirrors, &library.source)?;
-        let surfaces = library.releases.iter().map(|release| {
-            let mut files = upstreams.files(&repository, &library.name, &release.tag)?;
-            if library.name == FRAMEWORK {
-                files.push(("polyfills".to_owned(), upstreams.php.polyfills_of(release.series).into_bytes()));
-            }
-            let mut surface = extract::surface(&parse(files, &release.tag)?);
-            forwarding.apply(&mut surface);
-            Ok(surface)
-        });
-        let surfaces: Vec<Surface> = surfaces.collect::<Result<_>>()?;
-        models.push((library, surfaces));
+/// Writes the libraries of these names, or all.
+pub fn generate(mirrors: &Path, names: &[String], output: &Path) -> Result<()> {
+    let (upstreams, list) = (Upstreams::load()?, output.join("libraries.json"));
+    let (forwarding, known) = (Forwarding::load(output)?, upstreams.names());
+    if let Some(unknown) = names.iter().find(|name| !known.contains(name)) {
+        anyhow::bail!("upstreams.toml has no {unknown}");
     }
-    models.push(stubs::read(mirrors, &upstreams.php)?);
-
-    if output.exists() {
-        fs::remove_dir_all(output)?;
-    }
-    let mut owners = BTreeMap::new();
-    for (library, surfaces) in &models {
-        for name in surfaces.iter().flat_map(Surface::keys).filter(|name| *name != format::GLOBALS) {
-            let owner = *owners.entry(name).or_insert(&library.name);
-            ensure!(*owner == library.name, "both {owner} and {} declare {name}", library.name);
+    let earlier: Vec<Library> = serde_json::from_slice(&fs::read(&list)?)?;
+    let mut libraries = Vec::new();
+    for name in &known {
+        if !names.is_empty() && !names.contains(name) {
+            libraries.extend(earlier.iter().find(|library| library.name == *name).cloned());
+            continue;
         }
-        let path = output.join(format!("{}.txt", library.name));
+        let (library, surfaces) = match name.as_str() {
+            PHP => stubs::read(mirrors, &upstreams.php)?,
+            _ => read(mirrors, &upstreams, name, &forwarding).with_context(|| name.clone())?,
+        };
+        let path = output.join(format!("{name}.txt"));
         fs::create_dir_all(path.parent().unwrap_or(output))?;
-        fs::write(path, merge(library, surfaces))?;
+        fs::write(path, merge(&library.labels(), &surfaces))?;
+        libraries.push(library);
     }
-    let libraries: Vec<String> = models.iter().map(|(library, _)| library_json(library)).collect::<Result<_>>()?;
-    Ok(fs::write(output.join("libraries.json"), format!("[\n{}\n]\n", libraries.join(",\n")))?)
+    let libraries: Vec<String> = libraries.iter().map(library_json).collect::<Result<_>>()?;
+    Ok(fs::write(list, format!("[\n{}\n]\n", libraries.join(",\n")))?)
+}
+
+fn read(mirrors: &Path, upstreams: &Upstreams, name: &str, forwarding: &Forwarding) -> Result<(Library, Vec<Surface>)> {
+    let library = upstreams.resolve(mirrors, name)?;
+    let surfaces = library.releases.iter().map(|release| {
+        let mut files = upstreams.files(mirrors, name, release)?;
+        if name == FRAMEWORK {
+            files.push(("polyfills".to_owned(), upstreams.php.polyfills_of(release.series).into_bytes()));
+        }
+        let mut surface = extract::surface(&parse(files, &release.tag)?);
+        forwarding.apply(&mut surface);
+        Ok(surface)
+    });
+    let surfaces = surfaces.collect::<Result<_>>()?;
+    Ok((library, surfaces))
 }
 
 /// One line for each release, which keeps the file easy to review.
@@ -78,36 +74,4 @@ fn parse(files: Vec<(String, Vec<u8>)>, tag: &str) -> Result<Vec<PhpFile>> {
         Ok(file)
     };
     files.into_par_iter().map_init(Parser::default, parse).collect()
-}
-
-/// Writes each fact once, with the releases in which it holds.
-fn merge(library: &Library, surfaces: &[Surface]) -> String {
-    let mut text = String::new();
-    for key in surfaces.iter().flat_map(Surface::keys).collect::<BTreeSet<_>>() {
-        // The last release and the line of each run, by its subject and first release.
-        let mut runs: BTreeMap<(Subject, usize), (usize, String)> = BTreeMap::new();
-        let mut name = "";
-        for (release, class) in
-            surfaces.iter().enumerate().filter_map(|(index, surface)| Some((index, surface.get(key)?)))
-        {
-            name = &class.name.text;
-            let members = class
-                .members
-                .iter()
-                .map(|member| (Some((member.kind, member.name.to_string())), format::write_member(member)));
-            for (subject, line) in std::iter::once((None, format::write_header(class))).chain(members) {
-                let earlier = runs.range_mut((subject.clone(), 0)..=(subject.clone(), release)).next_back();
-                match earlier {
-                    Some((_, (last, same))) if *last + 1 == release && *same == line => *last = release,
-                    _ => _ = runs.entry((subject, release)).or_insert((release, line)),
-                }
-            }
-        }
-        let _ = writeln!(text, "{name}");
-        for ((_, first), (last, line)) in runs {
-            let _ = writeln!(text, " {} {line}", library.range(first, last));
-        }
-        text.push('\n');
-    }
-    text
 }

@@ -4,17 +4,17 @@ use std::{path::Path, sync::LazyLock};
 
 use anyhow::{Context, Result};
 use ascend::{
-    kb::api::{Library, PHP, Release, format},
+    api::{
+        Library, PHP, Release,
+        extract::{Surface, add_once, block, is_reachable},
+        format,
+    },
     php::{Builtin, Class, Flags, Key, KeySet, Kind, Member, MemberKind, Name, Node, PhpFile, Span, Type},
     version::Series,
 };
 use regex::Regex;
 
-use super::{
-    Surface,
-    extract::{add_once, block, is_reachable},
-    upstreams::PhpStubs,
-};
+use super::upstreams::PhpStubs;
 use crate::git::Repository;
 
 static VERSION_TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"@(since|removed|deprecated)\s+(\d\.\d)").unwrap());
@@ -31,13 +31,20 @@ pub fn read(mirrors: &Path, stubs: &PhpStubs) -> Result<(Library, Vec<Surface>)>
     let release = |&series: &Series| Release {
         series,
         tag: tag.clone(),
+        copy: None,
         date: date.clone(),
         php: series,
         laravel: Vec::new(),
         required_by: Vec::new(),
     };
     let releases = stubs.versions.iter().map(release).collect();
-    let library = Library { name: PHP.to_owned(), title: "PHP".to_owned(), source: stubs.source.clone(), releases };
+    let library = Library {
+        name: PHP.to_owned(),
+        title: "PHP".to_owned(),
+        source: stubs.source.clone(),
+        parts: Vec::new(),
+        releases,
+    };
     Ok((library, stubs.versions.iter().map(|&php| surface(&files, php, stubs)).collect()))
 }
 

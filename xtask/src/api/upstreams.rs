@@ -1,14 +1,14 @@
 //! Decides which release of which upstream to read.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{collections::BTreeMap, fs, path::Path};
 
 use anyhow::{Context, Result};
 use ascend::{
-    kb::api::{FRAMEWORK, Library, Release},
+    api::{FRAMEWORK, Library, PHP, Release},
     version::{Constraint, Series},
 };
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::git::Repository;
 
@@ -54,48 +54,115 @@ struct Upstream {
     allowed: BTreeMap<Series, String>,
     required: bool,
     first_party: bool,
+    standalone: bool,
+    parts: Vec<String>,
+    manifests: Vec<String>,
+    copies: BTreeMap<Series, Secondhand>,
     oldest: u32,
     branches: BTreeMap<Series, String>,
     assumed: BTreeMap<Series, Series>,
     also: BTreeMap<Series, Vec<Series>>,
 }
 
+/// A release that is read from a fork, or from an app's committed `vendor/`.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Secondhand {
+    source: String,
+    revision: String,
+    paths: Vec<String>,
+    /// What the release is called, such as `v4.3.1`.
+    tag: String,
+    php: Series,
+    #[serde(default)]
+    laravel: Vec<Series>,
+}
+
+/// What each Laravel version requires, for itself and for its tests.
+type Requirements = BTreeMap<Series, Value>;
+
+fn folder() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
 impl Upstreams {
     pub fn load() -> Result<Self> {
-        Ok(toml::from_str(include_str!("../../upstreams.toml"))?)
+        let upstreams: Self = toml::from_str(&fs::read_to_string(folder().join("upstreams.toml"))?)?;
+        Ok(Self { library: upstreams.library.iter().flat_map(Upstream::per_component).collect(), ..upstreams })
     }
 
-    /// The files that make up a library's API at a tag.
-    pub fn files(&self, repository: &Repository, library: &str, tag: &str) -> Result<Vec<(String, Vec<u8>)>> {
-        let upstream = self.library.iter().flat_map(Upstream::per_component).find(|upstream| upstream.name == library);
-        let upstream = upstream.with_context(|| format!("upstreams.toml has no {library}"))?;
-        let mut files = repository.php_files(tag, &upstream.paths)?;
+    /// PHP comes last, since a library's polyfill of one of its functions may have other parameters.
+    pub fn names(&self) -> Vec<String> {
+        self.library.iter().map(|upstream| upstream.name.clone()).chain([PHP.to_owned()]).collect()
+    }
+
+    fn named(&self, name: &str) -> Result<&Upstream> {
+        self.library
+            .iter()
+            .find(|upstream| upstream.name == name)
+            .with_context(|| format!("upstreams.toml has no {name}"))
+    }
+
+    /// The files that make up a release's API.
+    pub fn files(&self, mirrors: &Path, name: &str, release: &Release) -> Result<Vec<(String, Vec<u8>)>> {
+        let upstream = self.named(name)?;
+        let mut files = match upstream.copies.get(&release.series) {
+            Some(copy) => Repository::open(mirrors, &copy.source)?.php_files(&copy.revision, &copy.paths)?,
+            None => Repository::open(mirrors, &upstream.source)?.php_files(&release.tag, &upstream.paths)?,
+        };
         files.retain(|(path, _)| upstream.reads(path));
         Ok(files)
     }
 
-    pub fn resolve(&self, mirrors: &Path) -> Result<Vec<Library>> {
-        let framework = Repository::open(mirrors, FRAMEWORK)?;
-        let mut tags = last_tags(&framework, Series::of_laravel)?;
-        tags.retain(|series, _| *series >= OLDEST_LARAVEL);
-        let manifests = tags.iter().map(|(series, tag)| Ok((*series, framework.composer_json(tag)?)));
-        let manifests: BTreeMap<Series, Value> = manifests.collect::<Result<_>>()?;
-
-        let upstreams = self.library.iter().flat_map(Upstream::per_component);
-        let resolve = |upstream: Upstream| {
-            let repository = Repository::open(mirrors, &upstream.source)?;
-            let releases = if upstream.name == FRAMEWORK {
-                let releases = tags
-                    .iter()
-                    .map(|(&series, tag)| Ok(Release { laravel: vec![series], ..release(&repository, series, tag)? }));
-                releases.collect::<Result<_>>()?
-            } else {
-                upstream.releases(&repository, &manifests).with_context(|| upstream.name.clone())?
-            };
-            let Upstream { name, title, source, .. } = upstream;
-            Ok(Library { name, title, source, releases })
-        };
-        upstreams.map(resolve).collect()
+    /// Resolving the framework also records what it requires, so that other libraries need no clone of it.
+    pub fn resolve(&self, mirrors: &Path, name: &str) -> Result<Library> {
+        let (upstream, record) = (self.named(name)?, folder().join("framework-requirements.json"));
+        let repository = Repository::open(mirrors, &upstream.source)?;
+        let mut releases = Vec::new();
+        if name == FRAMEWORK {
+            let mut requirements = Requirements::new();
+            for (series, tag) in last_tags(&repository, name)?.split_off(&OLDEST_LARAVEL) {
+                let manifest = repository.composer_json(&tag)?;
+                requirements
+                    .insert(series, json!({"require": manifest["require"], "require-dev": manifest["require-dev"]}));
+                releases.push(Release { laravel: vec![series], ..upstream.release(&repository, series, &tag)? });
+            }
+            let lines = requirements.iter().map(|(series, links)| format!("\"{series}\": {links}"));
+            fs::write(
+                record,
+                format!(
+                    "{{
+{}
+}}
+",
+                    lines.collect::<Vec<_>>().join(
+                        ",
+"
+                    )
+                ),
+            )?;
+        } else {
+            releases = upstream.releases(&repository, &serde_json::from_slice(&fs::read(record)?)?)?;
+        }
+        for (&series, Secondhand { source, revision, tag, php, laravel, .. }) in &upstream.copies {
+            let replaced = releases.extract_if(.., |release| release.series == series).next();
+            let (known, required_by) =
+                replaced.map(|release| (release.laravel, release.required_by)).unwrap_or_default();
+            let date = Repository::open(mirrors, source)?.date(revision)?;
+            let laravel = if laravel.is_empty() { known } else { laravel.clone() };
+            releases.push(Release {
+                series,
+                tag: tag.clone(),
+                copy: Some(source.clone()),
+                date,
+                php: *php,
+                laravel,
+                required_by,
+            });
+        }
+        releases.sort_by_key(|release| release.series);
+        let Upstream { name, title, source, parts, .. } = upstream.clone();
+        Ok(Library { name, title, source, parts, releases })
     }
 }
 
@@ -127,8 +194,8 @@ impl Upstream {
         }
     }
 
-    fn releases(&self, repository: &Repository, manifests: &BTreeMap<Series, Value>) -> Result<Vec<Release>> {
-        let mut tags = last_tags(repository, |major, _| Series::major(major))?;
+    fn releases(&self, repository: &Repository, manifests: &Requirements) -> Result<Vec<Release>> {
+        let mut tags = last_tags(repository, &self.name)?;
         tags.extend(self.branches.clone());
         let newest = tags.last_key_value().context("the repository has no tags")?.1.clone();
         let assumed: Vec<Series> = self.assumed.keys().copied().filter(|series| !tags.contains_key(series)).collect();
@@ -142,20 +209,48 @@ impl Upstream {
                     laravel.push(version);
                 }
             }
-            let Some(&last_supported) = laravel.last() else { continue };
-            if self.first_party && *tag == newest {
+            if laravel.is_empty() && !self.standalone {
+                continue;
+            }
+            if let Some(&last_supported) =
+                laravel.last().filter(|_| self.first_party && *tag == newest && self.copies.is_empty())
+            {
                 // The newest series goes on gaining support for new majors.
                 laravel.extend(manifests.keys().filter(|version| **version > last_supported));
             }
             let is_required = |version: &Series| self.required || !manifests[version]["require"][&self.name].is_null();
             let required_by = laravel.iter().copied().filter(is_required).collect();
-            let mut release = Release { laravel, required_by, ..release(repository, series, tag)? };
+            let mut release = Release { laravel, required_by, ..self.release(repository, series, tag)? };
             if assumed.contains(&series) {
                 release.php = self.assumed[&series];
             }
             releases.push(release);
         }
         Ok(releases)
+    }
+
+    fn release(&self, repository: &Repository, series: Series, tag: &str) -> Result<Release> {
+        let manifest = self.manifest(repository, tag)?;
+        let constraint: Constraint = manifest["require"]["php"].as_str().unwrap_or(">=5.3").parse()?;
+        let (major, minor) = constraint.lowest().with_context(|| format!("{tag} names no lowest PHP"))?;
+        let (tag, date) = (tag.to_owned(), repository.date(tag)?);
+        Ok(Release {
+            series,
+            tag,
+            copy: None,
+            date,
+            php: Series::minor(major, minor),
+            laravel: Vec::new(),
+            required_by: Vec::new(),
+        })
+    }
+
+    /// The first of `manifests` that the tag has.
+    fn manifest(&self, repository: &Repository, tag: &str) -> Result<Value> {
+        self.manifests
+            .iter()
+            .find_map(|path| repository.json(tag, path).ok())
+            .map_or_else(|| repository.composer_json(tag), Ok)
     }
 
     fn fits(
@@ -170,25 +265,17 @@ impl Upstream {
             text.map_or(Ok(false), |text| Ok(text.parse::<Constraint>()?.intersects(&series.constraint())))
         };
         if self.first_party {
-            let own = repository.composer_json(tag)?;
-            let names = ["illuminate/support", "illuminate/contracts", FRAMEWORK];
+            let package = self.manifest(repository, tag)?;
+            let names = ["illuminate/support", "illuminate/contracts", "illuminate/database", FRAMEWORK];
             let is_added = self.also.get(&series).is_some_and(|versions| versions.contains(&laravel));
-            return Ok(is_added || allows(names.iter().find_map(|name| own["require"][name].as_str()), laravel)?);
+            return Ok(is_added || allows(names.iter().find_map(|name| package["require"][name].as_str()), laravel)?);
         }
         let stated = ["require", "require-dev"].iter().find_map(|section| manifest[section][&self.name].as_str());
         allows(self.allowed.get(&laravel).map(String::as_str).or(stated), series)
     }
 }
 
-fn last_tags(repository: &Repository, series_of: fn(u32, u32) -> Series) -> Result<BTreeMap<Series, String>> {
+fn last_tags(repository: &Repository, package: &str) -> Result<BTreeMap<Series, String>> {
     let releases = repository.releases()?.into_iter();
-    Ok(releases.filter_map(|(version, tag)| version.major_minor().map(|(a, b)| (series_of(a, b), tag))).collect())
-}
-
-fn release(repository: &Repository, series: Series, tag: &str) -> Result<Release> {
-    let manifest = repository.composer_json(tag)?;
-    let constraint: Constraint = manifest["require"]["php"].as_str().unwrap_or(">=5.3").parse()?;
-    let (major, minor) = constraint.lowest().with_context(|| format!("{tag} names no lowest PHP"))?;
-    let (tag, date) = (tag.to_owned(), repository.date(tag)?);
-    Ok(Release { series, tag, date, php: Series::minor(major, minor), laravel: Vec::new(), required_by: Vec::new() })
+    Ok(releases.filter_map(|(version, tag)| Some((Series::of(package, &version)?, tag))).collect())
 }

@@ -8,9 +8,11 @@ use std::{collections::BTreeMap, path::Path};
 
 use anyhow::{Result, ensure};
 use ascend::{
-    kb::{KnowledgeBase, Level, api::FRAMEWORK},
+    api::FRAMEWORK,
+    kb::{KnowledgeBase, Level},
+    packages::{Target, Upgrade},
     project::{Composer, Control, Sources},
-    scan::{Plan, Target, Upgrade},
+    scan::Plan,
 };
 use serde_json::json;
 
@@ -33,10 +35,10 @@ struct Tally {
 pub fn compare(mirrors: &Path, php: &Path) -> Result<()> {
     let kb = KnowledgeBase::built_in();
     let mut tallies: BTreeMap<Kind, Tally> = BTreeMap::new();
-    for step in kb.api().framework().releases.windows(2) {
+    for step in kb.libraries().framework().releases.windows(2) {
         let manifest = json!({"require": {FRAMEWORK: format!("{}.*", step[0].series)}}).to_string();
         let composer = Composer::default().with_manifest(manifest.as_bytes())?;
-        let upgrade = Upgrade::plan(kb.api(), &composer, &Target::default())?;
+        let upgrade = Upgrade::plan(&kb, &composer, &Target::default())?;
         println!("Laravel {} to {}", upgrade.from, upgrade.to);
         let [old, new] = [0, 1].map(|stop| Sandbox::new(php, mirrors, &upgrade.stops[stop].installation));
         let (old, new) = (old?, new?);

@@ -8,13 +8,14 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use ascend::{
-    kb::api::{Api, FRAMEWORK, Installation, PHP},
+    api::{FRAMEWORK, Libraries, PHP},
     php::{MemberKind, Parser},
+    version::Installation,
 };
 use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 
-use crate::{api::Upstreams, git::Repository};
+use crate::api::Upstreams;
 
 /// Each snippet runs in a fork of its own, because the errors that matter here cannot be caught.
 const DRIVER: &str = r#"
@@ -50,10 +51,11 @@ impl Sandbox {
         let mut sandbox =
             Self { php: php.to_owned(), folder: TempDir::new()?, files_by_class, helpers, classes, functions };
         let (upstreams, mut parser) = (Upstreams::load()?, Parser::default());
-        for (library, release) in Api::built_in().libraries.iter().zip(&installation.releases) {
-            let Some(release) = release.filter(|_| library.name != PHP) else { continue };
-            let repository = Repository::open(mirrors, &library.source)?;
-            for (path, content) in upstreams.files(&repository, &library.name, &library.releases[release].tag)? {
+        for library in Libraries::built_in().iter().filter(|library| library.name != PHP) {
+            let Some(release) = library.series_in(installation).and_then(|series| library.position(series)) else {
+                continue;
+            };
+            for (path, content) in upstreams.files(mirrors, &library.name, &library.releases[release])? {
                 let target = sandbox.folder.path().join(&library.name).join(&path);
                 fs::create_dir_all(target.parent().context("a file has a folder")?)?;
                 fs::write(&target, &content)?;

@@ -5,9 +5,9 @@ use std::{fs, path::Path, process::Command};
 use anyhow::{Context, Result, ensure};
 use ascend::{
     kb::KnowledgeBase,
-    packages::{self, Route, Status, Verdict},
+    packages,
+    packages::{Route, Status, Target, Upgrade, Verdict},
     project::Project,
-    scan::{Target, Upgrade},
 };
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -43,7 +43,7 @@ fn one(kb: &KnowledgeBase, metadata: &Packages, app: &str) -> Result<Outcome> {
     let (folder, to) = app.rsplit_once('=').context("write FOLDER=TARGET")?;
     let project = Project::open(Path::new(folder))?;
     let composer = &project.composer;
-    let upgrade = Upgrade::plan(kb.api(), composer, &Target { to: Some(to.to_owned()), ..Target::default() })?;
+    let upgrade = Upgrade::plan(kb, composer, &Target { to: Some(to.to_owned()), ..Target::default() })?;
     let route = Route::from(&upgrade);
     let steps = packages::steps(kb, composer, route);
     let php = steps.last().context("the app is on the target already")?.php;

@@ -1,0 +1,74 @@
+//! The models that are compiled in. A process opens only those of the libraries that an app has.
+
+use std::{
+    ops::Deref,
+    sync::{Arc, LazyLock, OnceLock},
+};
+
+use super::{FRAMEWORK, Layer, Library, Model, PHP};
+use crate::version::Installation;
+
+/// Each library's name, text and rows.
+static FILES: &[(&str, &[u8], &[u8])] = &include!(concat!(env!("OUT_DIR"), "/api-files.rs"));
+
+pub struct Libraries(Vec<Library>);
+
+impl Libraries {
+    pub fn built_in() -> &'static Self {
+        static LIST: &[u8] = include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/knowledge-base/api/libraries.json"));
+        static ALL: LazyLock<Libraries> =
+            LazyLock::new(|| Libraries(serde_json::from_slice(LIST).expect("build.rs read the same file")));
+        &ALL
+    }
+
+    /// The library that a package is, or is a part of.
+    pub fn named(&self, package: &str) -> Option<&Library> {
+        self.iter().find(|library| library.packages().any(|name| name == package))
+    }
+
+    pub fn framework(&self) -> &Library {
+        self.named(FRAMEWORK).expect("the model covers the framework")
+    }
+
+    pub fn php(&self) -> &Library {
+        self.named(PHP).expect("the model covers PHP")
+    }
+
+    /// The libraries that these stops have, as far as their releases are known. Laravel's classes always count.
+    pub(super) fn layers(&self, stops: &[&Installation], start: usize) -> Vec<Layer> {
+        let layer = |library: &Library| {
+            let newest = library.releases.last()?.series;
+            // Nothing can be said about a release that is newer than the model.
+            if stops.get(start).and_then(|first| library.series_in(first)) > Some(newest) {
+                return None;
+            }
+            let nearest = |stop: &&Installation| {
+                let installed = library.series_in(stop)?;
+                library.releases.iter().rposition(|release| release.series <= installed)
+            };
+            let releases: Vec<_> = stops.iter().map(nearest).collect();
+            let is_met = library.name == FRAMEWORK || releases.iter().any(Option::is_some);
+            is_met.then(|| Layer { model: Model::built_in(library), releases })
+        };
+        self.iter().filter_map(layer).collect()
+    }
+}
+
+impl Deref for Libraries {
+    type Target = [Library];
+
+    fn deref(&self) -> &[Library] {
+        &self.0
+    }
+}
+
+impl Model {
+    pub(super) fn built_in(library: &Library) -> Arc<Self> {
+        static OPEN: LazyLock<Vec<OnceLock<Arc<Model>>>> = LazyLock::new(|| vec![OnceLock::new(); FILES.len()]);
+        let position = FILES.iter().position(|(name, ..)| *name == library.name).expect("build.rs lists each library");
+        let (_, text, rows) = FILES[position];
+        OPEN[position]
+            .get_or_init(|| Arc::new(Self::new(library.clone(), text.into(), rows.as_chunks().0.into())))
+            .clone()
+    }
+}

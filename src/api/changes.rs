@@ -1,0 +1,138 @@
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{
+    Api, BlockRef, Installed, ReleaseMask,
+    model::name_of,
+    row::{self, Row},
+};
+use crate::php::{Class, Key, KeySet, MemberKind, Name, TraitRule};
+
+/// The names that an upgrade touches. Most of an app's code uses none of them, and needs no type inference.
+#[derive(Default)]
+pub struct Changes {
+    members: FxHashMap<(MemberKind, Key), Touch>,
+    /// Classes that come, go, change their declaration or are deprecated at the end.
+    pub classes: KeySet,
+    /// Members and functions that some class or library has at the end.
+    pub surviving: KeySet,
+    /// Each member that a class had before and does not have at the end, with that class.
+    former: Vec<(Key, Key)>,
+}
+
+/// Which code an upgrade may break by what it does to the members or functions of one name. Each includes those before.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Touch {
+    #[default]
+    None,
+    /// Some class or library gains one, whose place a declaration may take.
+    Declarations,
+    /// Some class loses a protected one, changes its parameters or deprecates it.
+    UsesFromInside,
+    /// The same for a public one.
+    Uses,
+}
+
+impl Touch {
+    fn of_users(member: &Row) -> Self {
+        if member.has(row::HIDDEN) { Self::UsesFromInside } else { Self::Uses }
+    }
+}
+
+impl Changes {
+    pub fn touch(&self, kind: MemberKind, member: Key) -> Touch {
+        self.members.get(&(kind, member)).copied().unwrap_or_default()
+    }
+
+    pub fn former_owners(&self, member: Key) -> impl Iterator<Item = Key> {
+        let from_first = self.former[self.former.partition_point(|(own, _)| *own < member)..].iter();
+        from_first.take_while(move |(own, _)| *own == member).map(|(_, class)| *class)
+    }
+
+    fn watch(&mut self, member: (MemberKind, Key), touch: Touch) {
+        let known = self.members.entry(member).or_default();
+        *known = touch.max(*known);
+    }
+
+    fn add_class(&mut self, block: BlockRef, starts: ReleaseMask, end: ReleaseMask) {
+        let is_relevant = |row: &Row| row.releases & (starts | end) != 0;
+        let (survives, is_new) =
+            (|row: &Row| row.releases & end != 0, |row: &Row| starts == 0 || starts & !row.releases != 0);
+        let mut headers = block.header_rows().iter().map(Row::read).filter(is_relevant);
+        if headers.any(|header| !survives(&header) || is_new(&header) || header.has(row::DEPRECATED)) {
+            self.classes.insert(block.key());
+        }
+        for rows in block.member_rows().chunk_by(|a, b| name_of(&Row::read(a)) == name_of(&Row::read(b))) {
+            let (name, rows) = (name_of(&Row::read(&rows[0])), rows.iter().map(Row::read).filter(is_relevant));
+            let (kept, mut has_earlier) = (rows.clone().rfind(survives), false);
+            for old in rows.filter(|row| !survives(row)) {
+                has_earlier = true;
+                // Nothing can be said about a property that only a docblock names.
+                let matters = name.0 == MemberKind::Method || !old.has(row::VIRTUAL);
+                if matters && kept.as_ref().is_none_or(|new| new.signature != old.signature) {
+                    self.watch(name, Touch::of_users(&old));
+                }
+            }
+            let Some(kept) = kept else {
+                self.former.extend(has_earlier.then_some((name.1, block.key())));
+                continue;
+            };
+            self.surviving.insert(name.1);
+            if kept.has(row::DEPRECATED) {
+                self.watch(name, Touch::of_users(&kept));
+            } else if is_new(&kept) && !has_earlier {
+                self.watch(name, Touch::Declarations);
+            }
+        }
+    }
+}
+
+impl Api {
+    /// Compares the last stop with each that the code may be written for.
+    pub fn changes(&self) -> Arc<Changes> {
+        self.changes.get_or_init(|| Arc::new(self.compare())).clone()
+    }
+
+    fn compare(&self) -> Changes {
+        let mut changes = Changes::default();
+        let Some(after) = self.stops().next_back() else { return changes };
+        changes.surviving.reserve(14_000);
+        for (library, layer) in self.layers.iter().enumerate() {
+            let starts = (0..=self.start).fold(0, |mask, stop| mask | layer.mask(stop));
+            layer.model.blocks(library).for_each(|block| changes.add_class(block, starts, layer.mask(after.stop)));
+        }
+        changes.former.sort_by_key(|(member, _)| *member);
+        for before in self.stops().take(self.start + 1) {
+            self.add_lost_ancestors(&mut changes, before, after);
+        }
+        changes
+    }
+
+    /// A class that drops a parent, trait or forward loses its members, although their own lines stay the same.
+    fn add_lost_ancestors(&self, changes: &mut Changes, before: Installed, after: Installed) {
+        fn sources(class: &Class) -> impl Iterator<Item = &Name> {
+            class.parent.iter().chain(&class.traits).chain(&class.forwards)
+        }
+        // A class with just one header has the same sources throughout.
+        let varies = |class: &&Key| self.blocks_named(**class).flat_map(BlockRef::header_rows).nth(1).is_some();
+        let both = |class: &Key| Some((before.class(*class)?.header, after.class(*class)?.header));
+        let headers: Vec<_> = changes.classes.iter().filter(varies).filter_map(both).collect();
+        let mut lost = Vec::new();
+        for (old, new) in headers {
+            for rule in &old.trait_rules {
+                if let TraitRule::Alias { alias, .. } = rule {
+                    changes.watch((MemberKind::Method, alias.key), Touch::Uses);
+                }
+            }
+            lost.extend(sources(old).filter(|name| sources(new).all(|kept| kept != *name)));
+        }
+        let mut seen = KeySet::default();
+        while let Some(name) = lost.pop() {
+            if let Some(class) = before.class(name.key).filter(|_| seen.insert(name.key)) {
+                class.rows().for_each(|(_, member)| changes.watch(name_of(&member), Touch::of_users(&member)));
+                lost.extend(sources(class.header));
+            }
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! Reduces a release's parsed files to the facts that the model keeps.
+
+use std::{collections::BTreeMap, sync::LazyLock};
+
+use regex::Regex;
+
+use super::format;
+use crate::php::{Builtin, Class, ClassKind, Flags, Key, Kind, Member, MemberKind, Name, Node, PhpFile, Role, Type};
+
+/// What one release declares, by lower-case class name.
+pub type Surface = BTreeMap<String, Class>;
+
+const FACADES: &str = "Illuminate\\Support\\Facades\\";
+
+static SEE_TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"@see\s+\\([\w\\]+)").unwrap());
+
+/// The name in "use X instead" and the like. Only the name is kept, never the sentence.
+static NAMED_REPLACEMENT: LazyLock<Regex> = LazyLock::new(|| {
+    let name = r"\\?((?:\w+\\)*\w+(?:::|->)\$?\w+|(?:\w+\\)+\w+|[a-z]+[A-Z]\w*|\w+\(\)|[A-Z][a-z]+[A-Z]\w+)";
+    Regex::new(&format!(
+        r#"@deprecated[^@]*?(?i:\buse|\busing|in favou?r of)\s+(?:the\s+)?(?:\{{@\w+\s+)?["'`]?{name}"#
+    ))
+    .unwrap()
+});
+
+pub fn surface(files: &[PhpFile]) -> Surface {
+    let mut surface = Surface::new();
+    for file in files {
+        for class in file.classes.iter().filter(|class| !class.name.text.contains('@')) {
+            surface.entry(class.name.text.to_lowercase()).or_insert_with(|| public_side(file, class));
+        }
+        for function in file.globals.iter().filter(|global| global.kind == MemberKind::Function) {
+            add_once(block(&mut surface, format::GLOBALS), reduce(file, function, false));
+        }
+    }
+    for node in files.iter().flat_map(|file| file.root().subtree()) {
+        if node.is(Kind::StaticCall, Key::of("macro")) {
+            add_macro(&mut surface, node);
+        } else if node.is(Kind::Method, Key::of("registerCoreContainerAliases")) {
+            add_services(&mut surface, node);
+        }
+    }
+    surface
+}
+
+pub fn block<'a>(surface: &'a mut Surface, name: &'static str) -> &'a mut Class {
+    surface.entry(name.to_owned()).or_insert_with(|| Class { name: Name::new(name), ..Class::default() })
+}
+
+pub fn add_once(class: &mut Class, member: Member) {
+    if class.member(member.kind, member.name.key).is_none() {
+        class.members.push(member);
+    }
+}
+
+/// Whether an app can use, override or collide with the member.
+pub fn is_reachable(class: &Class, member: &Member) -> bool {
+    !member.flags.contains(Flags::PRIVATE)
+        || class.kind == ClassKind::Trait
+        || member.name.key == Key::of("__construct")
+}
+
+fn public_side(file: &PhpFile, class: &Class) -> Class {
+    let doc = file.text(class.doc);
+    let mut kept = Class { members: Vec::new(), replacement: named_replacement(doc), ..class.clone() };
+    let is_facade = class.name.text.starts_with(FACADES);
+    if is_facade {
+        kept.forwards.extend(SEE_TAG.captures_iter(doc).map(|tag| Name::new(&tag[1])));
+    }
+    // A facade's `@method` tags lag behind its target, which is the truth.
+    let members = class.members.iter().filter(|member| !(is_facade && member.flags.contains(Flags::VIRTUAL)));
+    for member in members.filter(|member| is_reachable(class, member)) {
+        add_once(&mut kept, reduce(file, member, class.kind == ClassKind::Trait));
+    }
+    kept
+}
+
+fn reduce(file: &PhpFile, member: &Member, in_trait: bool) -> Member {
+    let mut kept = member.clone();
+    let node = file.node(member.node);
+    if node.is_function_like() {
+        let reads_all = |node: Node| {
+            ["func_get_args", "func_get_arg"].iter().any(|name| node.is(Kind::FunctionCall, Key::of(name)))
+        };
+        kept.flags.set(Flags::VARIADIC, node.subtree().any(reads_all));
+    }
+    if member.flags.contains(Flags::DEPRECATED) {
+        kept.replacement = named_replacement(file.text(member.doc)).or_else(|| delegate(node));
+    }
+    // Only a trait's initial values can clash with a class's own.
+    kept.default = kept.default.filter(|_| in_trait);
+    let says_nothing =
+        kept.documented.classes.is_empty() && (Builtin::MIXED | Builtin::VOID).contains(kept.documented.builtin);
+    let says_more = kept.documented.element.is_some()
+        || kept.documented.builtin.intersects(Builtin::STATIC | Builtin::ELEMENT)
+        || !kept.documented.classes.is_empty();
+    if says_nothing || kept.documented == kept.declared || !(kept.declared.is_empty() || says_more) {
+        kept.documented = Type::default();
+    }
+    kept
+}
+
+fn named_replacement(doc: &str) -> Option<Box<str>> {
+    Some(NAMED_REPLACEMENT.captures(doc)?[1].into())
+}
+
+/// The method that a deprecated one only hands over to.
+fn delegate(function: Node) -> Option<Box<str>> {
+    let mut statements = function.children().filter(|node| !matches!(node.kind(), Kind::Param | Kind::ClassName(_)));
+    let only = statements.next().filter(|_| statements.next().is_none())?;
+    let call = if only.kind() == Kind::Return { only.child(0)? } else { only };
+    let receiver = call.receiver().filter(|_| call.is_method_call())?;
+    let owner = match receiver.kind() {
+        Kind::This | Kind::ClassName(Role::Own) => String::new(),
+        Kind::ClassName(Role::Expression) => format!("{}::", receiver.name()?),
+        _ => return None,
+    };
+    Some(format!("{owner}{}()", call.written_name()).into())
+}
+
+/// `Request::macro('validate', ...)` in one of the framework's providers.
+fn add_macro(surface: &mut Surface, call: Node) -> Option<()> {
+    let class = surface.get_mut(&call.receiver()?.name()?.text.to_lowercase())?;
+    let name = Name::new(call.argument(0)?.string()?);
+    add_once(class, Member { name, flags: Flags::VIRTUAL, ..Member::default() });
+    Some(())
+}
+
+/// The container's table of `'name' => [Class::class, Contract::class]`.
+fn add_services(surface: &mut Surface, method: Node) {
+    let table = method.subtree().find(|node| node.kind() == Kind::Array);
+    for (name, classes) in table.into_iter().flat_map(Node::items) {
+        let classes: Vec<&Name> = classes.items().filter_map(|(_, item)| item.named_class()?.name()).collect();
+        let (Some(name), Some((&class, contracts))) = (name.and_then(Node::string), classes.split_first()) else {
+            continue;
+        };
+        let mut service = Member { kind: MemberKind::Property, name: Name::exact(name), ..Member::default() };
+        service.documented.add_class(class.clone());
+        add_once(block(surface, format::SERVICES), service);
+
+        let is_interface = |name: &Name| name.text.contains("\\Contracts\\") || name.text.ends_with("Interface");
+        for contract in contracts.iter().filter(|contract| is_interface(contract) && !is_interface(class)) {
+            if let Some(contract) = surface.get_mut(&contract.text.to_lowercase()) {
+                contract.forwards.push(class.clone());
+            }
+        }
+    }
+}

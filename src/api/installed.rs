@@ -1,0 +1,46 @@
+use super::{Api, ApiClass, Release, format};
+use crate::{
+    php::{Key, Member, MemberKind},
+    version::Series,
+};
+
+/// What the libraries declare at one stop of an upgrade.
+#[derive(Clone, Copy)]
+pub struct Installed<'a> {
+    pub(super) api: &'a Api,
+    pub(super) stop: usize,
+}
+
+impl<'a> Installed<'a> {
+    pub fn release(self, library: usize) -> Option<&'a Release> {
+        let layer = &self.api.layers[library];
+        Some(&layer.model.library.releases[layer.releases[self.stop]?])
+    }
+
+    pub fn series(self, library: usize) -> Option<Series> {
+        Some(self.release(library)?.series)
+    }
+
+    pub fn class(self, key: Key) -> Option<ApiClass<'a>> {
+        self.classes(key).next()
+    }
+
+    /// A function or global constant, with the position of its library.
+    pub fn global(self, kind: MemberKind, key: Key) -> Option<(usize, &'a Member)> {
+        self.pooled(const { Key::of(format::GLOBALS) }, kind, key)
+    }
+
+    /// What the container has under this name.
+    pub fn service(self, name: &str) -> Option<&'a Member> {
+        Some(self.pooled(const { Key::of(format::SERVICES) }, MemberKind::Property, Key::exact(name))?.1)
+    }
+
+    /// A member of a block to which each library may add.
+    fn pooled(self, block: Key, kind: MemberKind, key: Key) -> Option<(usize, &'a Member)> {
+        self.classes(block).find_map(|block| Some((block.library, block.member(kind, key)?)))
+    }
+
+    fn classes(self, key: Key) -> impl Iterator<Item = ApiClass<'a>> {
+        self.api.blocks_named(key).filter_map(move |block| block.open(self.api.layers[block.library].mask(self.stop)))
+    }
+}

@@ -1,0 +1,142 @@
+//! What the releases of the framework, of PHP and of packages declare. `docs/api-model.md` describes the model.
+
+mod built_in;
+mod changes;
+pub mod extract;
+pub mod format;
+mod installed;
+mod libraries;
+mod merge;
+mod model;
+mod recent;
+mod row;
+mod table;
+
+use std::{
+    fmt,
+    sync::{Arc, OnceLock},
+};
+
+pub use self::{
+    built_in::Libraries,
+    changes::{Changes, Touch},
+    installed::Installed,
+    libraries::{Library, Release},
+    merge::merge,
+    model::{ApiClass, Model},
+    recent::RecentApis,
+};
+use self::{libraries::ReleaseMask, model::BlockRef};
+use crate::php::{Key, KeyMap};
+pub use crate::version::{FRAMEWORK, PHP};
+
+/// A library, with the position of its release at each stop of an upgrade; none where it is not installed.
+#[derive(Clone)]
+pub struct Layer {
+    pub model: Arc<Model>,
+    pub releases: Vec<Option<usize>>,
+}
+
+impl Layer {
+    fn mask(&self, stop: usize) -> ReleaseMask {
+        self.releases[stop].map_or(0, |release| 1 << release)
+    }
+}
+
+/// The declarations of all libraries that one upgrade meets. A library is known by its position among them.
+pub struct Api {
+    layers: Vec<Layer>,
+    /// The code is written for one of the stops up to this one.
+    start: usize,
+    /// The library and block of each class, and where in `namesakes` the next one of that name is.
+    by_name: KeyMap<Place>,
+    namesakes: Vec<Place>,
+    changes: OnceLock<Arc<Changes>>,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    library: u32,
+    block: u32,
+    next: Option<u32>,
+}
+
+impl Api {
+    /// Where two layers declare a name at the same stop, the first counts.
+    pub fn new(layers: Vec<Layer>, start: usize) -> Self {
+        let (mut by_name, mut namesakes) = (KeyMap::<Place>::default(), Vec::new());
+        by_name.reserve(layers.iter().map(|layer| layer.model.keys().len()).sum());
+        for (library, layer) in layers.iter().enumerate().rev() {
+            for (block, key) in (0..).zip(layer.model.keys()) {
+                let place = Place { library: library as u32, block, next: None };
+                if let Some(later) = by_name.insert(key, place) {
+                    by_name.insert(key, Place { next: Some(namesakes.len() as u32), ..place });
+                    namesakes.push(later);
+                }
+            }
+        }
+        Self { layers, start, by_name, namesakes, changes: OnceLock::new() }
+    }
+
+    /// Every built-in library, at no stop.
+    pub fn whole() -> Self {
+        let layer = |model| Layer { model, releases: Vec::new() };
+        Self::new(Libraries::built_in().iter().map(Model::built_in).map(layer).collect(), 0)
+    }
+
+    pub fn library(&self, position: usize) -> &Library {
+        &self.layers[position].model.library
+    }
+
+    pub fn layers(&self) -> &[Layer] {
+        &self.layers
+    }
+
+    /// What is installed at each stop.
+    pub fn stops(&self) -> impl DoubleEndedIterator<Item = Installed<'_>> {
+        (0..self.layers.first().map_or(0, |layer| layer.releases.len())).map(|stop| Installed { api: self, stop })
+    }
+
+    fn blocks(&self) -> impl Iterator<Item = BlockRef<'_>> {
+        self.layers.iter().enumerate().flat_map(|(library, layer)| layer.model.blocks(library))
+    }
+
+    /// A class may move from one package to another, and so have a block in each.
+    fn blocks_named(&self, key: Key) -> impl Iterator<Item = BlockRef<'_>> {
+        let places = std::iter::successors(self.by_name.get(&key), |place| Some(&self.namesakes[place.next? as usize]));
+        places
+            .map(|place| self.layers[place.library as usize].model.block(place.library as usize, place.block as usize))
+    }
+
+    /// The name of every class in any release.
+    pub fn class_names(&self) -> impl Iterator<Item = &str> {
+        self.blocks().map(BlockRef::name).filter(|name| !name.starts_with('@'))
+    }
+
+    /// These classes, and all from which one of them has had members in some release.
+    pub fn sources_of<'a>(&'a self, classes: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+        let (mut pending, mut sources): (Vec<Key>, Vec<&str>) = (classes.map(Key::of).collect(), Vec::new());
+        while let Some(key) = pending.pop() {
+            let Some(name) = self.blocks_named(key).next().map(BlockRef::name) else { continue };
+            if !sources.contains(&name) {
+                sources.push(name);
+                for (_, class) in self.blocks_named(key).flat_map(BlockRef::headers) {
+                    let names =
+                        class.parent.iter().chain(&class.traits).chain(&class.interfaces).chain(&class.forwards);
+                    pending.extend(names.map(|name| name.key));
+                }
+            }
+        }
+        sources
+    }
+
+    pub fn has_ever_had(&self, class: Key) -> bool {
+        self.by_name.contains_key(&class)
+    }
+}
+
+impl fmt::Debug for Api {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.layers.iter().map(|layer| (&layer.model.library.name, &layer.releases))).finish()
+    }
+}

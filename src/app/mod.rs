@@ -1,0 +1,71 @@
+//! What Laravel makes of an app's code: its routes, its schema and how it is put together.
+
+pub mod framework;
+mod lookups;
+pub mod routes;
+pub mod schema;
+pub mod topic;
+
+use std::ops::Deref;
+
+use rustc_hash::FxHashMap;
+
+use self::{lookups::Lookups, routes::Route, schema::Schema};
+use crate::{
+    api::Api,
+    php::{Builtin, Node},
+    project::Sources,
+    semantic::{AppIndex, Tables, World, reads::Derived},
+};
+
+/// An app's declarations, with what follows from them. Each of those is worked out when it is first asked for.
+pub struct App<'a> {
+    index: AppIndex<'a>,
+    api: &'a Api,
+    lookups: Lookups<'a>,
+    schema: Derived<Schema<'a>>,
+    routes: Derived<Vec<Route<'a>>>,
+    /// Each route whose name an earlier one has, with that one.
+    duplicate_routes: Derived<FxHashMap<Node<'a>, (Route<'a>, Route<'a>)>>,
+}
+
+impl<'a> App<'a> {
+    pub fn new(api: &'a Api, sources: &'a Sources) -> Self {
+        let (lookups, schema, routes, duplicate_routes) = Default::default();
+        Self { index: AppIndex::new(api, sources), api, lookups, schema, routes, duplicate_routes }
+    }
+
+    /// The app together with the libraries of each stop. Each thread needs its own.
+    pub fn worlds(&'a self) -> Vec<World<'a>> {
+        self.api.stops().map(|api| World::new(api, &self.index, self)).collect()
+    }
+
+    pub fn schema(&self) -> &Schema<'a> {
+        self.schema.get(|| Schema::of(self))
+    }
+
+    pub fn routes(&self) -> &[Route<'a>] {
+        self.routes.get(|| routes::collect(self, routes::Detail::Declared).routes)
+    }
+
+    /// The route that this call makes or names, and the earlier one with the same name.
+    pub fn duplicate_route(&self, call: Node<'a>) -> Option<&(Route<'a>, Route<'a>)> {
+        let by_call =
+            || routes::duplicates(self.routes().to_vec()).into_iter().rev().map(|pair| (pair.0.node, pair)).collect();
+        self.duplicate_routes.get(by_call).get(&call)
+    }
+}
+
+impl<'a> Deref for App<'a> {
+    type Target = AppIndex<'a>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.index
+    }
+}
+
+impl Tables for App<'_> {
+    fn column_type(&self, table: &str, column: &str) -> Option<Builtin> {
+        Some(self.schema().column(table, column)?.value_type())
+    }
+}

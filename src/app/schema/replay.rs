@@ -1,0 +1,327 @@
+//! Follows the migrations in the order in which Laravel runs them.
+
+use std::{
+    cell::RefCell,
+    collections::{BTreeSet, HashSet},
+};
+
+use super::{DEFAULT_CONNECTION, Schema, Table, TableKey, blueprint::Blueprint};
+use crate::{
+    app::topic::Topic,
+    php::{Key, Kind, MemberKind, Name, Node, PhpFile},
+    semantic::{
+        evaluate::{Scope, Value, argument},
+        flow::chain,
+        index::{AppClass, AppIndex},
+    },
+};
+
+/// What a `change()` does not restate.
+pub struct Loss<'a> {
+    /// The call of `change()`.
+    pub call: Node<'a>,
+    pub(super) table: TableKey,
+    pub(super) column: String,
+    /// Each with the PHP of its arguments; none if the column's definition was not found.
+    pub modifiers: Option<Vec<(&'static str, String)>>,
+}
+
+impl Loss<'_> {
+    pub fn column_name(&self) -> String {
+        format!("{}.{}", self.table.1, self.column)
+    }
+}
+
+/// Loops and methods that repeat one another could otherwise keep one migration running without end.
+const MAX_ENTRIES: usize = 2000;
+
+pub fn migration_in(file: &PhpFile) -> Option<AppClass<'_>> {
+    let is_migration = |parent: &Name| parent.is_named("*Migration");
+    let class = file.classes.iter().find(|class| class.parent.as_ref().is_some_and(is_migration))?;
+    (!file.path.starts_with("tests/")).then_some(AppClass { file, class })
+}
+
+fn migrations<'a>(app: &AppIndex<'a>) -> Vec<(&'a str, AppClass<'a>)> {
+    let files = Topic::Migrations.files(app);
+    let named =
+        files.filter_map(|file| Some((file.path.rsplit('/').next()?.trim_end_matches(".php"), migration_in(file)?)));
+    let mut sorted: Vec<_> = named.collect();
+    sorted.sort_by_key(|(name, _)| *name);
+    sorted
+}
+
+pub(super) fn is_named_in_migrations(app: &AppIndex, connection: &str) -> bool {
+    let names_it = |node: Node| match node.kind() {
+        Kind::PropertyDeclaration if node.key() == const { Key::exact("connection") } => {
+            node.initial_value().and_then(Node::string) == Some(connection)
+        }
+        _ => {
+            node.is(Kind::StaticCall, const { Key::of("connection") })
+                && node.argument(0).and_then(Node::string) == Some(connection)
+        }
+    };
+    migrations(app).iter().any(|(_, migration)| migration.node().subtree().any(names_it))
+}
+
+/// `dumped` holds the SQL of the dumps, which name the migrations that they stand for.
+pub(super) fn run<'a>(schema: &mut Schema<'a>, app: &AppIndex<'a>, dumped: &[&str]) {
+    let done: HashSet<&str> = dumped.iter().flat_map(|sql| sql.split(['\'', '\t'])).collect();
+    let assumed = RefCell::default();
+    let scope = Scope::new(app, &assumed);
+    for (_, migration) in migrations(app).into_iter().filter(|(name, _)| !done.contains(name)) {
+        let member = |kind, key| app.member(migration.class.name.key, kind, key);
+        let own_up = migration.class.member(MemberKind::Method, const { Key::of("up") });
+        let Some(up) = own_up.map(|up| migration.file.node(up.node)) else { continue };
+        let connection = member(MemberKind::Property, const { Key::exact("connection") }).and_then(Node::initial_value);
+        let connection = connection.and_then(|name| schema.connection(&scope.value(name)));
+        let connection = connection.unwrap_or_else(|| DEFAULT_CONNECTION.to_owned());
+        let mut replay = Replay { schema, connection, open: Vec::new(), entries: 0 };
+        replay.enter(up, &scope, &Place::default());
+    }
+}
+
+struct Replay<'s, 'a> {
+    schema: &'s mut Schema<'a>,
+    connection: String,
+    /// The functions being followed, outermost first.
+    open: Vec<Node<'a>>,
+    entries: usize,
+}
+
+/// Whether what follows a piece of code runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Flow {
+    GoesOn,
+    MayEnd,
+    Ends,
+}
+
+/// What is known about the code being followed.
+#[derive(Clone, Default)]
+struct Place {
+    /// The variable that holds a blueprint, and its table.
+    blueprint: Option<(Key, TableKey)>,
+    /// The code may not run.
+    is_conditional: bool,
+}
+
+impl Place {
+    fn table_of(&self, node: Node) -> Option<&TableKey> {
+        self.blueprint.as_ref().filter(|(variable, _)| node.is(Kind::Variable, *variable)).map(|(_, table)| table)
+    }
+
+    fn conditional(&self) -> Self {
+        Self { is_conditional: true, ..self.clone() }
+    }
+
+    /// Inside a function that gets the blueprint of `table` as its parameter at `position`.
+    fn handing(&self, table: Option<&TableKey>, function: Node, position: usize) -> Self {
+        let blueprint = function.params().nth(position).map(Node::key).zip(table.cloned());
+        Self { blueprint, ..self.clone() }
+    }
+}
+
+impl<'a> Replay<'_, 'a> {
+    fn enter(&mut self, code: Node<'a>, scope: &Scope<'_, 'a>, place: &Place) {
+        self.entries += 1;
+        if self.entries > MAX_ENTRIES {
+            self.schema.note_unread(code);
+        } else if !self.open.contains(&code) {
+            self.open.push(code);
+            self.visit_children(code, scope, place);
+            self.open.pop();
+        }
+    }
+
+    fn visit_children(&mut self, node: Node<'a>, scope: &Scope<'_, 'a>, place: &Place) -> Flow {
+        let (mut flow, mut place) = (Flow::GoesOn, place.clone());
+        for child in node.children() {
+            match self.visit(child, scope, &place) {
+                Flow::GoesOn => {}
+                Flow::MayEnd => (flow, place) = (Flow::MayEnd, place.conditional()),
+                Flow::Ends => return Flow::Ends,
+            }
+        }
+        flow
+    }
+
+    fn visit(&mut self, node: Node<'a>, scope: &Scope<'_, 'a>, place: &Place) -> Flow {
+        match node.kind() {
+            Kind::If => return self.branches(node, scope, place),
+            Kind::Block => return self.visit_children(node, scope, place),
+            _ if let Some((body, rounds)) = scope.rounds(node) => {
+                rounds.iter().for_each(|round| self.enter(body, round, place))
+            }
+            Kind::Foreach | Kind::Loop | Kind::Switch | Kind::Catch | Kind::Ternary => {
+                _ = self.visit_children(node, scope, &place.conditional())
+            }
+            _ if node.is_call() => self.call(node, scope, place),
+            _ => _ = self.visit_children(node, scope, place),
+        }
+        if matches!(node.kind(), Kind::Return | Kind::Jump) { Flow::Ends } else { Flow::GoesOn }
+    }
+
+    /// Takes the one branch that runs where that is known, and else all of them.
+    fn branches(&mut self, statement: Node<'a>, scope: &Scope<'_, 'a>, place: &Place) -> Flow {
+        let (mut parts, mut flow, mut is_certain) = (statement.children(), Flow::GoesOn, true);
+        while let Some(part) = parts.next() {
+            let (holds, block) = parts.next().map_or((Some(true), part), |block| (self.holds(part, scope), block));
+            if holds == Some(true) && is_certain {
+                return self.visit(block, scope, place);
+            }
+            if holds != Some(false) {
+                is_certain = false;
+                if self.visit(block, scope, &place.conditional()) != Flow::GoesOn {
+                    flow = Flow::MayEnd;
+                }
+            }
+        }
+        flow
+    }
+
+    /// The outcome of `Schema::hasTable()` or `hasColumn()` on a database that the migrations build from nothing.
+    fn holds(&self, condition: Node<'a>, scope: &Scope<'_, 'a>) -> Option<bool> {
+        if condition.kind() == Kind::Not {
+            return self.holds(condition.child(0)?, scope).map(|holds| !holds);
+        }
+        let key = self.table_key(condition, scope).filter(|_| is_on_schema(condition))?;
+        // A table that no migration here makes may be a package's.
+        let table = self.schema.tables.get(&key).filter(|table| !table.partial)?;
+        match condition.written_name().to_ascii_lowercase().as_str() {
+            "hastable" => Some(true),
+            "hascolumn" => {
+                let name = scope.argument(condition, 1, "column");
+                name.known().map(|name| table.columns.iter().any(|column| column.name.eq_ignore_ascii_case(name)))
+            }
+            _ => None,
+        }
+    }
+
+    fn call(&mut self, call: Node<'a>, scope: &Scope<'_, 'a>, place: &Place) {
+        let handed = call.arguments().find_map(|argument| Some((argument.position, place.table_of(argument.value)?)));
+        if let Some(key) = call.receiver().and_then(|receiver| place.table_of(receiver)) {
+            return match argument(call, 1, "callback").filter(|group| group.is_closure()) {
+                // `after('id', function ($table) { … })`
+                Some(group) => self.enter(group, scope, &place.handing(Some(key), group, 0)),
+                None => self.change_table(key, scope, place, |blueprint| blueprint.call(call)),
+            };
+        }
+        if is_on_schema(call) && self.schema_call(call, scope, place).is_some() {
+            return;
+        }
+        let is_own = |function: &Node| {
+            handed.is_some() || function.file.path == call.file.path || function.file.mentions("Schema")
+        };
+        if let Some(function) = scope.callee(call).filter(is_own) {
+            let inside =
+                place.handing(handed.map(|(_, key)| key), function, handed.map_or(0, |(position, _)| position));
+            self.enter(function, &scope.entering(function, call), &inside);
+        } else if let Some((_, key)) = handed {
+            self.change_table(key, scope, place, |blueprint| blueprint.table.partial = true);
+        } else if call.is_method_call() && call.is_named(&["statement", "unprepared"]) {
+            self.raw_sql(call, scope, place);
+        }
+        self.visit_children(call, scope, place);
+    }
+
+    fn change_table(
+        &mut self,
+        key: &TableKey,
+        scope: &Scope<'_, 'a>,
+        place: &Place,
+        change: impl FnOnce(&mut Blueprint<'_, 'a>),
+    ) {
+        let mut table = self.schema.tables.remove(key).unwrap_or(Table { partial: true, ..Table::default() });
+        table.partial |= place.is_conditional;
+        // A new foreign key comes last.
+        let last_key = table.foreign_keys.last().map(|own| own.on.clone());
+        change(&mut Blueprint { schema: self.schema, scope, key, table: &mut table });
+        let gained_keys = table.foreign_keys.last().map(|own| own.on.clone()) != last_key;
+        self.schema.tables.insert(key.clone(), table);
+        if gained_keys {
+            self.schema.note_references(key);
+        }
+    }
+
+    fn connection_of(&self, call: Node<'a>, scope: &Scope<'_, 'a>) -> String {
+        let links = chain(call)
+            .chain(chain(call).last().and_then(Node::receiver).into_iter().flat_map(|root| chain(root.resolved())));
+        let named = links.into_iter().find(|link| link.key() == const { Key::of("connection") });
+        named
+            .and_then(|link| self.schema.connection(&scope.argument(link, 0, "name")))
+            .unwrap_or_else(|| self.connection.clone())
+    }
+
+    /// A table whose name is computed is known by the code that computes it.
+    fn table_key(&self, call: Node<'a>, scope: &Scope<'_, 'a>) -> Option<TableKey> {
+        let name = argument(call, 0, "table")?;
+        Some((self.connection_of(call, scope), scope.value(name).known().unwrap_or(name.text()).to_owned()))
+    }
+
+    /// None for a method that changes no table.
+    fn schema_call(&mut self, call: Node<'a>, scope: &Scope<'_, 'a>, place: &Place) -> Option<()> {
+        let key = self.table_key(call, scope)?;
+        match call.written_name().to_ascii_lowercase().as_str() {
+            method @ ("create" | "table") => {
+                let mut place = place.clone();
+                if method == "create" {
+                    // Behind `hasTable()` a table is made unless it is there, so it is there either way.
+                    let is_guarded = call.ancestors().any(|own| {
+                        own.kind() == Kind::If
+                            && own.child(0).is_some_and(|test| test.text().to_ascii_lowercase().contains("hastable"))
+                    });
+                    place.is_conditional &= !is_guarded;
+                    let partial = scope.argument(call, 0, "table").known().is_none();
+                    self.schema.tables.insert(key.clone(), Table { partial, ..Table::default() });
+                }
+                match scope.argument(call, 1, "callback").closure() {
+                    Some(closure) => self.enter(closure, scope, &place.handing(Some(&key), closure, 0)),
+                    None => self.change_table(&key, scope, &place, |blueprint| blueprint.table.partial = true),
+                }
+            }
+            "drop" | "dropifexists" => self.schema.drop_table(&key),
+            "rename" => {
+                let name = call.argument(1)?;
+                self.schema.rename_table(&key, scope.value(name).known().unwrap_or(name.text()));
+            }
+            "dropcolumns" => self.change_table(&key, scope, place, |blueprint| {
+                blueprint.drop_columns(&scope.argument(call, 1, "columns").texts())
+            }),
+            _ => return None,
+        }
+        Some(())
+    }
+
+    /// SQL that makes a table or an index is read. Of what other SQL alters, nothing is certain any more.
+    fn raw_sql(&mut self, call: Node<'a>, scope: &Scope<'_, 'a>, place: &Place) {
+        let Some(code) = call.argument(0).map(Node::resolved) else { return };
+        let (value, connection) = (scope.value(code), self.connection_of(call, scope));
+        let sql = if let Value::Text(sql) = &value { sql } else { code.text() };
+        let words: Vec<&str> =
+            sql.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
+        let has = |keyword: &str| words.iter().any(|word| word.eq_ignore_ascii_case(keyword));
+        let (alters, creates) = (has("alter") || has("drop") || has("rename"), has("create"));
+        if creates && !alters && !place.is_conditional && value.known().is_some() {
+            return self.schema.read_sql(&connection, sql);
+        }
+        if alters || creates || matches!(value, Value::Code(_)) {
+            self.schema.note_unread(call);
+        }
+        let words: BTreeSet<&str> = words.into_iter().filter(|_| alters).collect();
+        let named: Vec<TableKey> = words.iter().flat_map(|word| self.schema.tables_named(word)).collect();
+        for key in named {
+            let Some(table) = self.schema.tables.get_mut(&key) else { continue };
+            table.partial = true;
+            table.columns.iter_mut().for_each(|column| column.partial |= words.contains(&column.name.as_str()));
+            self.schema.losses.entry(key).or_default().retain(|loss| !words.contains(&loss.column.as_str()));
+        }
+    }
+}
+
+/// Whether a call is on the `Schema` facade, or on a builder such as `$this->schema`.
+fn is_on_schema(call: Node) -> bool {
+    let mut receivers = std::iter::successors(call.receiver(), |node| node.resolved().receiver()).take(8);
+    call.is_method_call()
+        && receivers
+            .any(|own| own.name().map_or(own.written_name(), Name::short).to_ascii_lowercase().contains("schema"))
+}

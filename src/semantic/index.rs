@@ -1,0 +1,258 @@
+//! What the app declares, across all its files.
+
+use std::{collections::VecDeque, sync::OnceLock};
+
+use rustc_hash::FxHashSet;
+
+use super::{
+    reads,
+    reads::{EVERYTHING, PATHS},
+    usage::Use,
+};
+use crate::{
+    api::Api,
+    php::{Class, Flags, Key, KeyMap, KeySet, Kind, Member, MemberKind, Name, Node, PhpFile},
+    project::Sources,
+};
+
+#[derive(Clone, Copy)]
+pub struct AppClass<'a> {
+    pub file: &'a PhpFile,
+    pub class: &'a Class,
+}
+
+impl<'a> AppClass<'a> {
+    pub fn node(self) -> Node<'a> {
+        self.file.node(self.class.node)
+    }
+}
+
+pub struct AppIndex<'a> {
+    pub sources: &'a Sources,
+    files: Vec<&'a PhpFile>,
+    classes: KeyMap<AppClass<'a>>,
+    globals: KeyMap<(&'a PhpFile, &'a Member)>,
+    /// Root aliases such as `DB`, with the class that each stands for.
+    aliases: KeyMap<Key>,
+    /// The classes that use each trait.
+    trait_users: KeyMap<Vec<Key>>,
+    /// The classes that declare each method or property.
+    declarers: OnceLock<KeyMap<Vec<Key>>>,
+    /// `config/`, unless the app keeps those files elsewhere.
+    pub config_folder: &'a str,
+    config: OnceLock<KeyMap<Node<'a>>>,
+    /// One for each kind of use.
+    uses: [OnceLock<KeySet>; Use::ALL.len()],
+}
+
+const FACADES: &str = r"Illuminate\Support\Facades\";
+const OTHER_ALIASES: [&str; 6] = ["Arr", "Benchmark", "Js", "Number", "Str", "Uri"];
+
+impl<'a> AppIndex<'a> {
+    pub fn new(api: &Api, sources: &'a Sources) -> Self {
+        let files: Vec<&PhpFile> = sources.files.iter().map(AsRef::as_ref).filter(|file| !is_stub(api, file)).collect();
+        let (classes, globals, aliases, trait_users, declarers, config, uses) = Default::default();
+        let config_folder = config_folder(&files);
+        let mut index =
+            Self { sources, files, classes, globals, aliases, trait_users, declarers, config_folder, config, uses };
+        for &file in &index.files {
+            for class in &file.classes {
+                index.classes.entry(class.name.key).or_insert(AppClass { file, class });
+                for name in &class.traits {
+                    index.trait_users.entry(name.key).or_default().push(class.name.key);
+                }
+            }
+            for global in &file.globals {
+                index.globals.entry(global.name.key).or_insert((file, global));
+            }
+        }
+
+        let facades = api.class_names().filter_map(|name| Some((Key::of(name.strip_prefix(FACADES)?), Key::of(name))));
+        let others = OTHER_ALIASES.map(|short| (Key::of(short), Key::of(&format!(r"Illuminate\Support\{short}"))));
+        let configured = index.config("app.aliases").into_iter().flat_map(Node::subtree).flat_map(Node::items);
+        let configured =
+            configured.filter_map(|(alias, class)| Some((Key::of(alias?.string()?), class_named_by(class)?)));
+        index.aliases =
+            facades.chain(others).chain([(Key::of("Eloquent"), super::names::MODEL)]).chain(configured).collect();
+        index
+    }
+
+    /// The files to scan: all but generated stubs.
+    pub fn files(&self) -> &[&'a PhpFile] {
+        reads::note(EVERYTHING);
+        &self.files
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &'a str> {
+        reads::note(PATHS);
+        self.files.iter().map(|file| file.path.as_str())
+    }
+
+    /// All files, for a caller that keeps only those about a topic. It is asked again only when one of those changes.
+    pub fn files_under(&self, topic: Key) -> impl Iterator<Item = &'a PhpFile> {
+        reads::note(topic);
+        self.files.iter().copied()
+    }
+
+    /// The files that have a node with this name, and a few more.
+    pub fn files_naming(&self, key: Key) -> impl Iterator<Item = &'a PhpFile> {
+        reads::note(reads::uses_of(key));
+        self.files.iter().copied().filter(move |file| file.may_name(key))
+    }
+
+    pub fn nodes_named(&self, key: Key) -> impl Iterator<Item = Node<'a>> {
+        self.files_naming(key).flat_map(move |file| file.nodes_named(key))
+    }
+
+    pub fn class(&self, key: Key) -> Option<AppClass<'a>> {
+        reads::note(key);
+        self.classes.get(&key).copied()
+    }
+
+    pub fn global(&self, kind: MemberKind, key: Key) -> Option<(&'a PhpFile, &'a Member)> {
+        reads::note(key);
+        self.globals.get(&key).copied().filter(|(_, member)| member.kind == kind)
+    }
+
+    /// A class of the app with its traits and parents, as far as they are the app's own.
+    pub fn ancestry(&self, class: Key) -> Vec<AppClass<'a>> {
+        let (mut found, mut next) = (Vec::<AppClass>::new(), vec![class]);
+        while let Some(key) = next.pop().filter(|_| found.len() < super::world::MAX_LINKS) {
+            let is_new = |key| found.iter().all(|known| known.class.name.key != key);
+            if let Some(own) = self.class(key).filter(|_| is_new(key)) {
+                next.extend(own.class.parent.iter().chain(&own.class.traits).map(|name| name.key));
+                found.push(own);
+            }
+        }
+        found
+    }
+
+    /// The declaration of a member that a class of the app has from the app's own code.
+    pub fn member(&self, class: Key, kind: MemberKind, key: Key) -> Option<Node<'a>> {
+        self.ancestry(class).into_iter().find_map(|own| {
+            let member =
+                own.file.member(own.class, kind, key).filter(|member| !member.flags.contains(Flags::VIRTUAL))?;
+            Some(own.file.node(member.node))
+        })
+    }
+
+    /// The class behind a root alias; any other name as it is.
+    pub fn unalias(&self, key: Key) -> Key {
+        reads::note(key);
+        self.aliases.get(&key).copied().filter(|_| !self.classes.contains_key(&key)).unwrap_or(key)
+    }
+
+    pub(crate) fn aliases(&self) -> &KeyMap<Key> {
+        &self.aliases
+    }
+
+    pub fn trait_users(&self, name: Key) -> &[Key] {
+        reads::note(name);
+        self.trait_users.get(&name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn declarers(&self, member: Key) -> &[Key] {
+        reads::note(member);
+        let all = || {
+            let mut declarers: KeyMap<Vec<Key>> = KeyMap::default();
+            for class in self.files.iter().flat_map(|file| &file.classes) {
+                for own in class.members.iter().filter(|own| !own.flags.contains(Flags::VIRTUAL)) {
+                    declarers.entry(own.name.key).or_default().push(class.name.key);
+                }
+            }
+            declarers
+        };
+        self.declarers.get_or_init(all).get(&member).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn file(&self, path: &str) -> Option<&'a PhpFile> {
+        reads::note(Key::exact(path));
+        self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|index| self.files[index])
+    }
+
+    /// The expression that a config file gives for a key such as `mail.from.address`.
+    pub fn config(&self, key: &str) -> Option<Node<'a>> {
+        reads::note(reads::config_of(key));
+        self.config.get_or_init(|| config_values(&self.files, self.config_folder)).get(&Key::exact(key)).copied()
+    }
+
+    /// Whether any of the app's code uses the name in this way.
+    pub(crate) fn has_use(&self, how: Use, name: Key) -> bool {
+        reads::note(name);
+        let all = || self.files.iter().flat_map(|file| how.names_in(self, file)).collect();
+        self.uses[how as usize].get_or_init(all).contains(&name)
+    }
+
+    /// What a file adds to the tables that are looked up by a member's or a class's name, each with that name.
+    pub(crate) fn contributions(&self, file: &PhpFile) -> FxHashSet<(Contribution, Key)> {
+        let uses =
+            Use::ALL.into_iter().flat_map(|how| how.names_in(self, file).into_iter().map(move |name| (how, name)));
+        let members = file.classes.iter().flat_map(|class| {
+            class.members.iter().map(|member| {
+                (Contribution::Member(class.name.key, member.flags.contains(Flags::VIRTUAL)), member.name.key)
+            })
+        });
+        uses.map(|(how, name)| (Contribution::Use(how), name)).chain(members).collect()
+    }
+
+    /// These classes, with all that inherit from them or stand for them.
+    pub(crate) fn with_descendants(&self, mut classes: KeySet) -> KeySet {
+        let mut children: KeyMap<Vec<Key>> = KeyMap::default();
+        for class in self.files.iter().flat_map(|file| &file.classes) {
+            for name in class.parent.iter().chain(&class.traits).chain(&class.interfaces) {
+                children.entry(name.key).or_default().push(class.name.key);
+            }
+        }
+        self.aliases.iter().for_each(|(alias, class)| children.entry(*class).or_default().push(*alias));
+        let mut pending: Vec<Key> = classes.iter().copied().collect();
+        while let Some(class) = pending.pop() {
+            pending.extend(children.get(&class).into_iter().flatten().filter(|child| classes.insert(**child)));
+        }
+        classes
+    }
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) enum Contribution {
+    Use(Use),
+    /// The class that has it, and whether only in its docblock.
+    Member(Key, bool),
+}
+
+/// The class of `Foo::class` or `'Foo'`.
+pub fn class_named_by(node: Node) -> Option<Key> {
+    let literal = || node.string().map(|name| Key::of(name.trim_start_matches('\\')));
+    node.named_class().and_then(Node::name).map(|name: &Name| name.key).or_else(literal)
+}
+
+fn config_folder<'a>(files: &[&'a PhpFile]) -> &'a str {
+    let has = |path: String| files.binary_search_by(|file| file.path.cmp(&path)).is_ok();
+    let mut folders = files
+        .iter()
+        .filter_map(|file| file.path.strip_suffix("database.php"))
+        .filter(|folder| has(format!("{folder}app.php")));
+    folders.next().filter(|_| !has("config/app.php".to_owned())).unwrap_or("config/")
+}
+
+/// Arrays that hold one another through variables could otherwise unfold without end.
+const MAX_CONFIG_KEYS: usize = 200_000;
+
+/// What the config files return, by dotted key. A file in a sub-folder counts too, as it does for Laravel.
+fn config_values<'a>(files: &[&'a PhpFile], folder: &str) -> KeyMap<Node<'a>> {
+    let returned = files.iter().filter_map(|file| {
+        let name = file.path.strip_prefix(folder)?.strip_suffix(".php")?.replace('/', ".");
+        Some((name, file.root().children().filter(|node| node.kind() == Kind::Return).last()?.child(0)?))
+    });
+    let (mut pending, mut values) = (returned.collect::<VecDeque<_>>(), KeyMap::default());
+    while let Some((key, value)) = pending.pop_front().filter(|_| values.len() + pending.len() < MAX_CONFIG_KEYS) {
+        let value = value.resolved();
+        pending.extend(value.items().filter_map(|(part, inner)| Some(([&key, ".", part?.string()?].concat(), inner))));
+        values.insert(Key::exact(&key), value);
+    }
+    values
+}
+
+/// A file that declares several of the libraries' classes was generated for an editor, and never runs.
+fn is_stub(api: &Api, file: &PhpFile) -> bool {
+    file.classes.iter().filter(|class| api.has_ever_had(class.name.key)).nth(1).is_some()
+}

@@ -1,0 +1,177 @@
+//! Follows a model's class through queries, relations and collections, which older docblocks do not.
+
+use super::Value;
+use crate::{
+    php::{Builtin, Flags, Key, Kind, MemberKind, Node},
+    semantic::{
+        index::class_named_by,
+        names::{
+            CARBON, CARBON_IMMUTABLE, COLLECTION, ELOQUENT_BUILDER, ELOQUENT_COLLECTION, MODEL, RELATION, starts_with,
+        },
+        world::{Found, World},
+    },
+};
+
+const QUERY_GIVES_ONE: [&str; 13] = [
+    "create",
+    "createOrFirst",
+    "find",
+    "findOrFail",
+    "findOrNew",
+    "first",
+    "firstOrCreate",
+    "firstOrFail",
+    "firstOrNew",
+    "firstWhere",
+    "make",
+    "sole",
+    "updateOrCreate",
+];
+const COLLECTION_GIVES_ONE: [&str; 9] =
+    ["find", "first", "firstOrFail", "firstWhere", "get", "last", "pop", "shift", "sole"];
+/// Beginnings of the collection methods whose result holds the same items.
+const COLLECTION_KEEPS_ITEMS: [&str; 18] = [
+    "all",
+    "each",
+    "except",
+    "filter",
+    "getCollection",
+    "items",
+    "keyBy",
+    "load",
+    "only",
+    "reject",
+    "reverse",
+    "shuffle",
+    "skip",
+    "slice",
+    "sort",
+    "take",
+    "unique",
+    "where",
+];
+const RELATIONS_TO_ONE: [&str; 5] = ["BelongsTo", "HasOne", "HasOneThrough", "MorphOne", "MorphTo"];
+
+impl<'a> World<'a> {
+    /// The result of a call on a model, query, relation or collection; `None` for any other call.
+    pub(super) fn eloquent_result(
+        &self,
+        call: Node<'a>,
+        class: Key,
+        element: Option<Key>,
+        found: Option<Found<'a>>,
+    ) -> Option<Value> {
+        if found.is_some_and(|found| found.node().is_some() && !found.has(Flags::VIRTUAL)) {
+            return None;
+        }
+        let name = call.written_name();
+        let is_one_of = |names: &[&str]| names.iter().any(|own| own.eq_ignore_ascii_case(name));
+        let is_model = self.is_a(class, MODEL);
+        if is_model || self.is_a(class, ELOQUENT_BUILDER) || self.is_a(class, RELATION) {
+            let model = if is_model { Some(class) } else { element };
+            let query = Value::object(if is_model { ELOQUENT_BUILDER } else { class }).holding(model);
+            let Some(found) = found else {
+                let is_scope = call.is_named(&["where*", "*Trashed"])
+                    || !self.app.declarers(Key::of(&format!("scope{name}"))).is_empty();
+                return is_scope.then_some(query);
+            };
+            if is_one_of(&QUERY_GIVES_ONE) {
+                return Some(Value::object(model.unwrap_or(MODEL)).or(Value::UNKNOWN));
+            }
+            if is_one_of(&["get", "all", "findMany"]) {
+                return Some(Value::object(ELOQUENT_COLLECTION).holding(model));
+            }
+            let mut result = self.returned_by(found, class, model);
+            let related = call.argument(0).and_then(class_named_by).filter(|_| is_model);
+            result.element = match () {
+                () if is_model && result.classes().any(|class| self.is_a(class, RELATION)) => related,
+                () if is_one_of(&["pluck", "toBase", "getQuery"])
+                    || result.classes().any(|class| self.is_a(class, MODEL)) =>
+                {
+                    None
+                }
+                () => model.filter(|_| result.has_classes()),
+            };
+            return Some(result);
+        }
+        if element.is_none() || !self.acts_as(class, COLLECTION) {
+            return None;
+        }
+        if is_one_of(&COLLECTION_GIVES_ONE) {
+            return element.map(|item| Value::object(item).or(Value::UNKNOWN));
+        }
+        let keeps = is_one_of(&["values"]) || COLLECTION_KEEPS_ITEMS.iter().any(|prefix| starts_with(name, prefix));
+        Some(self.returned_by(found?, class, None).holding(element.filter(|_| keeps)))
+    }
+
+    /// A column, by the model's casts, or a loaded relation.
+    pub(super) fn model_attribute(&self, class: Key, access: Node<'a>) -> Option<Value> {
+        if !self.is_a(class, MODEL) {
+            return None;
+        }
+        let name = access.written_name();
+        if let Some(cast) = self.cast_of(class, name) {
+            return Some(cast);
+        }
+        let Some(method) = self.real(class, MemberKind::Method, Key::of(name)).filter(|method| method.node().is_some())
+        else {
+            return self.column_value(class, name);
+        };
+        let relation = self.returned_by(method, class, None);
+        let kind =
+            relation.classes().filter_map(|class| self.class(class)).find(|class| self.is_a(class.key(), RELATION))?;
+        Some(if RELATIONS_TO_ONE.contains(&kind.header().name.short()) {
+            relation.item().or(Value::UNKNOWN)
+        } else {
+            Value::object(ELOQUENT_COLLECTION).holding(relation.element)
+        })
+    }
+
+    fn cast_of(&self, class: Key, column: &str) -> Option<Value> {
+        let is_listed = |dates: Node| dates.lists(column);
+        let is_date = || {
+            self.own_property(class, "dates").is_some_and(is_listed)
+                || ["created_at", "updated_at", "deleted_at"].contains(&column)
+        };
+        let Some(cast) = self.declared_cast(class, column) else { return is_date().then(|| Value::object(CARBON)) };
+        let Some(name) = cast.string() else { return Some(Value::UNKNOWN) };
+        Some(match name.split(':').next().unwrap_or_default() {
+            "date" | "datetime" | "custom_datetime" => Value::object(CARBON),
+            "immutable_date" | "immutable_datetime" => Value::object(CARBON_IMMUTABLE),
+            "int" | "integer" | "timestamp" => Value::of(Builtin::INT),
+            "float" | "double" | "real" => Value::of(Builtin::FLOAT),
+            "string" | "decimal" => Value::of(Builtin::STRING),
+            "bool" | "boolean" => Value::of(Builtin::BOOL),
+            "array" | "json" => Value::of(Builtin::ARRAY),
+            "collection" => Value::object(COLLECTION),
+            _ => Value::UNKNOWN,
+        })
+    }
+
+    /// The entry for a column in a model's `$casts` or `casts()`.
+    pub fn declared_cast(&self, model: Key, column: &str) -> Option<Node<'a>> {
+        let method = self.real(model, MemberKind::Method, const { Key::of("casts") }).and_then(Found::node);
+        let arrays = method.into_iter().flat_map(Node::subtree).filter(|node| node.kind() == Kind::Array);
+        let entry = |casts: Node<'a>| {
+            if !casts.has_computed_keys() {
+                return casts.item(column);
+            }
+            let own = casts.items().filter(|(key, _)| key.and_then(|key| self.text_of(key)) == Some(column));
+            own.last().map(|(_, cast)| cast)
+        };
+        arrays.chain(self.own_property(model, "casts")).find_map(entry)
+    }
+
+    /// A string, or what a constant of one of the app's classes holds.
+    pub fn text_of(&self, node: Node<'a>) -> Option<&'a str> {
+        match node.kind() {
+            Kind::ClassConstant => self.target(node)?.1.node()?.initial_value()?.string(),
+            _ => node.string(),
+        }
+    }
+
+    /// The initial value that the app gives a property of one of its classes.
+    pub fn own_property(&self, class: Key, name: &str) -> Option<Node<'a>> {
+        self.real(class, MemberKind::Property, Key::exact(name))?.node()?.initial_value()
+    }
+}

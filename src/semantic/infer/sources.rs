@@ -1,0 +1,119 @@
+//! Where a value comes from: the environment, a request or a column.
+
+use super::Value;
+use crate::{
+    php::{Builtin, Flags, Key, Kind, MemberKind, Node, Operator, Origin},
+    semantic::{
+        inflect::{plural, snake},
+        names::{CONSTRUCTOR, MODEL, REQUEST, ROUTER},
+        world::World,
+    },
+};
+
+impl<'a> World<'a> {
+    pub fn is_request_input(&self, value: Node<'a>) -> bool {
+        let is_on_request = |node, readers: &[&str]| self.is_call_on(node, REQUEST, readers);
+        let is_all_input = |array: Node<'a>| {
+            (array.kind() == Kind::Variable && matches!(array.text(), "$_GET" | "$_POST" | "$_REQUEST"))
+                || is_on_request(array, &["all", "input", "only", "except", "query", "safe", "validate", "validated"])
+        };
+        let reads_array = || {
+            value.is(Kind::FunctionCall, const { Key::of("data_get") })
+                || self.is_call_on(value, const { Key::of(r"Illuminate\Support\Arr") }, &["get"])
+        };
+        match value.kind() {
+            _ if reads_array() => value.argument(0).map(Node::resolved).is_some_and(is_all_input),
+            Kind::Property if value.receiver().map(Node::resolved).is_some_and(is_all_input) => true,
+            Kind::FunctionCall => value.key() == const { Key::of("request") } && value.argument(0).is_some(),
+            Kind::Property => {
+                self.target(value).is_none() && self.receiver(value).classes().any(|class| self.acts_as(class, REQUEST))
+            }
+            Kind::Index => value.array_behind().is_some_and(is_all_input),
+            _ => is_on_request(
+                value,
+                &["input", "get", "query", "post", "route", "validated", "header", "cookie", "segment"],
+            ),
+        }
+    }
+
+    /// A parameter without a type, of a controller's action or a route's closure.
+    pub fn is_route_parameter(&self, value: Node<'a>) -> bool {
+        let [Origin::Param(id, _)] = value.origins()[..] else { return false };
+        let param = value.file.node(*id);
+        let Some(function) = param.parent().filter(|_| param.text().starts_with('$')) else { return false };
+        if let Some((call, _)) = function.as_argument() {
+            return self.is_call_on(call, ROUTER, &["get", "post", "put", "patch", "delete", "any", "match"]);
+        }
+        let controller = function.enclosing_class().filter(|class| class.name.is_named("*Controller"));
+        let action = controller.and_then(|class| class.member(MemberKind::Method, function.key()));
+        action.is_some_and(|own| {
+            own.flags.restriction() == 0 && !own.flags.contains(Flags::STATIC) && own.name.key != CONSTRUCTOR
+        })
+    }
+
+    pub fn is_console_input(&self, value: Node<'a>) -> bool {
+        self.is_call_on(value, const { Key::of(r"Illuminate\Console\Command") }, &["argument", "option", "ask"])
+    }
+
+    fn is_call_on(&self, call: Node<'a>, class: Key, methods: &[&str]) -> bool {
+        call.is_method_call()
+            && call.is_named(methods)
+            && self.receiver(call).classes().any(|own| self.acts_as(own, class))
+    }
+
+    /// Why a value may be null, where the project itself says so. Docblocks say it far too often to go by.
+    pub fn null_source(&self, value: Node<'a>) -> Option<String> {
+        let origin = value.resolved();
+        let call = self.setting(origin).unwrap_or(origin);
+        if call.is(Kind::FunctionCall, const { Key::of("env") }) {
+            let (name, default) = (call.argument(0)?.string()?, call.argument(1));
+            let is_unset = default.is_none_or(|default| default.kind() == Kind::Null)
+                && !self.app.sources.env_names.is_in_example(name);
+            return is_unset.then(|| format!("null when `{name}` is not set"));
+        }
+        let is_optional = |object: Node| object.is(Kind::FunctionCall, const { Key::of("optional") });
+        let ends_in_null = origin.kind() == Kind::Binary(Operator::Coalesce)
+            && origin.child(1).is_some_and(|last| last.kind() == Kind::Null);
+        if ends_in_null || origin.is_nullsafe() || origin.receiver().is_some_and(is_optional) {
+            return Some("null when what it reads is missing".to_owned());
+        }
+        if let [Origin::Param(id, _)] = origin.origins()[..] {
+            let param = origin.file.node(*id);
+            let is_nullable = param.text().starts_with('?')
+                || param.initial_value().is_some_and(|default| default.kind() == Kind::Null);
+            return is_nullable.then(|| format!("null when the parameter `${}` is", param.written_name()));
+        }
+        let models =
+            self.receiver(origin).classes().filter(|&class| origin.kind() == Kind::Property && self.is_a(class, MODEL));
+        let column = origin.written_name();
+        let is_nullable =
+            models.filter_map(|model| self.raw_column(model, column)).any(|ty| ty.contains(Builtin::NULL));
+        is_nullable.then(|| format!("null when the column `{column}` is"))
+    }
+
+    /// The type of a column of a model's table, as the migrations define it.
+    pub fn column_of(&self, model: Key, column: &str) -> Option<Builtin> {
+        self.tables.column_type(&self.table_of(model)?, column)
+    }
+
+    pub fn table_of(&self, model: Key) -> Option<String> {
+        let given = self.own_property(model, "table").map(|table| table.string().map(str::to_owned));
+        given.unwrap_or_else(|| Some(plural(&snake(self.class(model)?.header().name.short()))))
+    }
+
+    /// A column that no accessor stands in front of.
+    fn raw_column(&self, model: Key, column: &str) -> Option<Builtin> {
+        self.column_of(model, column).filter(|_| !self.has_accessor(model, column))
+    }
+
+    pub fn has_accessor(&self, model: Key, column: &str) -> bool {
+        let camel = column.replace('_', "");
+        [format!("get{camel}Attribute"), camel]
+            .iter()
+            .any(|name| self.app.declarers(Key::of(name)).iter().any(|&own| self.is_a(model, own)))
+    }
+
+    pub(super) fn column_value(&self, model: Key, column: &str) -> Option<Value> {
+        self.raw_column(model, column).map(Value::of).filter(|value| !value.builtin.contains(Builtin::MIXED))
+    }
+}

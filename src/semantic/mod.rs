@@ -1,0 +1,18 @@
+//! Names, hierarchy, types and constant values, for an app's code together with one installation.
+
+pub mod evaluate;
+pub mod flow;
+pub mod guards;
+pub mod index;
+pub mod infer;
+pub mod inflect;
+pub mod names;
+pub mod reads;
+pub mod usage;
+pub mod world;
+
+pub use self::{
+    evaluate::UNKNOWN,
+    index::AppIndex,
+    world::{Tables, TypeIn, World},
+};

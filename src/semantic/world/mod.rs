@@ -1,0 +1,222 @@
+//! The app's classes together with one installation's, as PHP would see them.
+
+mod lookup;
+mod subtyping;
+
+use std::{cell::RefCell, ops::Range, rc::Rc};
+
+use rustc_hash::FxHashMap;
+
+pub use self::{
+    lookup::{Found, Lookup},
+    subtyping::TypeIn,
+};
+use super::{
+    index::{AppClass, AppIndex},
+    infer::Memo,
+    reads,
+};
+use crate::{
+    api::{ApiClass, Installed},
+    php::{Builtin, Class, ClassKind, Flags, Key, KeyMap, Member, MemberKind},
+};
+
+#[derive(Clone, Copy)]
+pub enum ClassRef<'a> {
+    App(AppClass<'a>),
+    Api(ApiClass<'a>),
+}
+
+impl<'a> ClassRef<'a> {
+    pub fn header(self) -> &'a Class {
+        match self {
+            Self::App(app) => app.class,
+            Self::Api(api) => api.header,
+        }
+    }
+
+    pub fn key(self) -> Key {
+        self.header().name.key
+    }
+
+    /// The position of the class's library in the model; none for the app's own.
+    pub fn library(self) -> Option<usize> {
+        match self {
+            Self::App(_) => None,
+            Self::Api(api) => Some(api.library),
+        }
+    }
+
+    /// A member that the class itself declares.
+    pub fn own(self, kind: MemberKind, key: Key) -> Option<&'a Member> {
+        match self {
+            Self::App(app) => app.file.member(app.class, kind, key),
+            Self::Api(api) => api.member(kind, key),
+        }
+    }
+
+    pub fn own_keys(self) -> Vec<(MemberKind, Key)> {
+        match self {
+            Self::App(app) => app.class.members.iter().map(|member| (member.kind, member.name.key)).collect(),
+            Self::Api(api) => api.member_keys().collect(),
+        }
+    }
+
+    pub fn abstract_members(self) -> Vec<&'a Member> {
+        match self {
+            Self::App(app) => {
+                app.class.members.iter().filter(|member| member.flags.contains(Flags::ABSTRACT)).collect()
+            }
+            Self::Api(api) => api.abstract_members().collect(),
+        }
+    }
+}
+
+/// A class or trait among a class's ancestors.
+#[derive(Clone, Copy)]
+pub struct Link<'a> {
+    pub class: ClassRef<'a>,
+    /// The class that `self` means there: for a trait, the one that uses it.
+    pub host: Key,
+}
+
+#[derive(Default)]
+pub struct Lineage<'a> {
+    /// In the order in which PHP looks for a member: the class, its traits, its parent and so on; interfaces last.
+    pub links: Vec<Link<'a>>,
+    /// For a class of the app, the links that are the lineage of its nearest parent from a library.
+    from_library: Range<usize>,
+    /// Ancestors that neither the app nor the model declares.
+    pub unknown: Vec<Key>,
+    pub has_unknown_parent: bool,
+    pub has_unknown_trait: bool,
+}
+
+impl<'a> Lineage<'a> {
+    /// The ancestors whose forwards apply. An interface's usual class says nothing about its other classes.
+    fn forwarders(&self) -> impl Iterator<Item = &'a Class> {
+        let headers = self.links.iter().map(|link| link.class.header());
+        let is_interface = |header: &Class| header.kind == ClassKind::Interface;
+        let through_interface = headers.clone().next().is_some_and(is_interface);
+        headers.filter(move |header| through_interface || !is_interface(header))
+    }
+
+    fn inherit(&mut self, parent: &Self) {
+        self.from_library = self.links.len()..self.links.len() + parent.links.len();
+        self.links.reserve_exact(parent.links.len());
+        self.links.extend(&parent.links);
+        self.unknown.extend(&parent.unknown);
+        self.has_unknown_parent |= parent.has_unknown_parent;
+        self.has_unknown_trait |= parent.has_unknown_trait;
+    }
+
+    pub fn contains(&self, class: Key) -> bool {
+        self.links.iter().any(|link| link.class.key() == class) || self.unknown.contains(&class)
+    }
+}
+
+/// A hierarchy with more classes, traits and interfaces than this counts as having an unknown parent.
+pub(super) const MAX_LINKS: usize = 256;
+
+const MAX_LINEAGES: usize = 1500;
+const MAX_DECLARED: usize = 6000;
+
+/// The app's database, as far as types go.
+pub trait Tables {
+    /// What PHP gets when it reads the column without a cast.
+    fn column_type(&self, table: &str, column: &str) -> Option<Builtin>;
+}
+
+/// One thread's view: the caches are not shared.
+pub struct World<'a> {
+    pub api: Installed<'a>,
+    pub app: &'a AppIndex<'a>,
+    pub(super) tables: &'a dyn Tables,
+    lineages: RefCell<KeyMap<Rc<Lineage<'a>>>>,
+    declared: RefCell<FxHashMap<(Key, MemberKind, Key), Option<Found<'a>>>>,
+    pub(super) memo: Memo,
+}
+
+impl<'a> World<'a> {
+    pub fn new(api: Installed<'a>, app: &'a AppIndex<'a>, tables: &'a dyn Tables) -> Self {
+        let (lineages, declared, memo) = Default::default();
+        Self { api, app, tables, lineages, declared, memo }
+    }
+
+    /// Call between files. Most classes matter to a few files only, so the caches need not grow with the app.
+    pub fn start_file(&self) {
+        self.forget_values();
+        if self.lineages.borrow().len() > MAX_LINEAGES || self.declared.borrow().len() > MAX_DECLARED {
+            self.lineages.borrow_mut().clear();
+            self.declared.borrow_mut().clear();
+        }
+    }
+
+    /// A library's class wins over the app's copy; the app's stands in once the library's is gone.
+    pub fn class(&self, key: Key) -> Option<ClassRef<'a>> {
+        let find = |key| self.api.class(key).map(ClassRef::Api).or_else(|| self.app.class(key).map(ClassRef::App));
+        find(key).or_else(|| find(self.app.unalias(key)))
+    }
+
+    pub fn lineage(&self, key: Key) -> Rc<Lineage<'a>> {
+        reads::note(key);
+        if let Some(known) = self.lineages.borrow().get(&key) {
+            return known.clone();
+        }
+        let lineage = Rc::new(self.trace(self.class(key), key));
+        self.lineages.borrow_mut().insert(key, lineage.clone());
+        lineage
+    }
+
+    pub fn is_a(&self, class: Key, ancestor: Key) -> bool {
+        class == ancestor || self.lineage(class).contains(ancestor)
+    }
+
+    fn trace(&self, first: Option<ClassRef<'a>>, key: Key) -> Lineage<'a> {
+        let mut lineage = Lineage::default();
+        let mut next = Some((first, key));
+        while let Some((class, key)) = next {
+            let Some(class) = class.filter(|_| !lineage.contains(key) && lineage.links.len() < MAX_LINKS) else {
+                lineage.unknown.push(key);
+                lineage.has_unknown_parent = true;
+                break;
+            };
+            if class.library().is_some() && first.is_some_and(|first| first.library().is_none()) {
+                lineage.inherit(&self.lineage(key));
+                break;
+            }
+            self.add_with_traits(&mut lineage, class, class.key());
+            next = class.header().parent.as_ref().map(|parent| (self.class(parent.key), parent.key));
+        }
+        let mut position = 0;
+        while let Some(link) = lineage.links.get(position).copied().filter(|_| position < MAX_LINKS) {
+            let is_traced = lineage.from_library.contains(&position);
+            for name in link.class.header().interfaces.iter().filter(|_| !is_traced) {
+                match self.class(name.key) {
+                    _ if lineage.contains(name.key) => {}
+                    Some(class) => lineage.links.push(Link { class, host: class.key() }),
+                    None => lineage.unknown.push(name.key),
+                }
+            }
+            position += 1;
+        }
+        let is_interface = first.is_some_and(|class| class.header().kind == ClassKind::Interface);
+        lineage.has_unknown_parent |= is_interface && !lineage.unknown.is_empty();
+        lineage
+    }
+
+    fn add_with_traits(&self, lineage: &mut Lineage<'a>, class: ClassRef<'a>, host: Key) {
+        lineage.links.push(Link { class, host });
+        for name in class.header().traits.iter().take(MAX_LINKS) {
+            let is_repeated = lineage.links.iter().any(|link| link.host == host && link.class.key() == name.key);
+            match self.class(name.key).filter(|used| used.header().kind == ClassKind::Trait) {
+                _ if is_repeated => {}
+                Some(used) if lineage.links.len() < MAX_LINKS => self.add_with_traits(lineage, used, host),
+                _ => {
+                    lineage.unknown.push(name.key);
+                    lineage.has_unknown_trait = true;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,33 @@
+use std::collections::BTreeMap;
+
+use super::{PackageVersion, Series};
+
+pub const FRAMEWORK: &str = "laravel/framework";
+pub const PHP: &str = "php";
+
+/// What is installed at one point of an upgrade: PHP and a release of each package, by lower-case name.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Installation(BTreeMap<String, PackageVersion>);
+
+impl Installation {
+    pub fn insert(&mut self, package: &str, version: PackageVersion) {
+        self.0.insert(package.to_ascii_lowercase(), version);
+    }
+
+    pub fn remove(&mut self, package: &str) {
+        self.0.remove(package);
+    }
+
+    pub fn version(&self, package: &str) -> Option<&PackageVersion> {
+        self.0.get(package)
+    }
+
+    /// None also for a branch without a number.
+    pub fn series(&self, package: &str) -> Option<Series> {
+        Series::of(package, self.version(package)?)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &PackageVersion)> {
+        self.0.iter().map(|(name, version)| (name.as_str(), version))
+    }
+}
