@@ -50,6 +50,7 @@ struct Upstream {
     source: String,
     paths: Vec<String>,
     skip: Vec<String>,
+    keep: Vec<String>,
     components: Vec<String>,
     allowed: BTreeMap<Series, String>,
     required: bool,
@@ -73,9 +74,32 @@ struct Secondhand {
     paths: Vec<String>,
     /// What the release is called, such as `v4.3.1`.
     tag: String,
+    /// When it was released, where the copy was committed later.
+    date: Option<String>,
     php: Series,
     #[serde(default)]
     laravel: Vec<Series>,
+    /// Where the parts are that this copy lacks.
+    #[serde(default)]
+    rest: Vec<Folders>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Folders {
+    source: String,
+    revision: String,
+    paths: Vec<String>,
+}
+
+impl Secondhand {
+    fn files(&self, mirrors: &Path) -> Result<Vec<(String, Vec<u8>)>> {
+        let mut files = Repository::open(mirrors, &self.source)?.php_files(&self.revision, &self.paths)?;
+        for Folders { source, revision, paths } in &self.rest {
+            files.extend(Repository::open(mirrors, source)?.php_files(revision, paths)?);
+        }
+        Ok(files)
+    }
 }
 
 /// What each Laravel version requires, for itself and for its tests.
@@ -106,8 +130,8 @@ impl Upstreams {
     /// The files that make up a release's API.
     pub fn files(&self, mirrors: &Path, name: &str, release: &Release) -> Result<Vec<(String, Vec<u8>)>> {
         let upstream = self.named(name)?;
-        let mut files = match upstream.copies.get(&release.series) {
-            Some(copy) => Repository::open(mirrors, &copy.source)?.php_files(&copy.revision, &copy.paths)?,
+        let mut files = match upstream.copy_for(release.series) {
+            Some(copy) => copy.files(mirrors)?,
             None => Repository::open(mirrors, &upstream.source)?.php_files(&release.tag, &upstream.paths)?,
         };
         files.retain(|(path, _)| upstream.reads(path));
@@ -128,34 +152,25 @@ impl Upstreams {
                 releases.push(Release { laravel: vec![series], ..upstream.release(&repository, series, &tag)? });
             }
             let lines = requirements.iter().map(|(series, links)| format!("\"{series}\": {links}"));
-            fs::write(
-                record,
-                format!(
-                    "{{
-{}
-}}
-",
-                    lines.collect::<Vec<_>>().join(
-                        ",
-"
-                    )
-                ),
-            )?;
+            fs::write(record, format!("{{\n{}\n}}\n", lines.collect::<Vec<_>>().join(",\n")))?;
         } else {
             releases = upstream.releases(&repository, &serde_json::from_slice(&fs::read(record)?)?)?;
         }
-        for (&series, Secondhand { source, revision, tag, php, laravel, .. }) in &upstream.copies {
+        for &series in upstream.copies.keys().chain(upstream.assumed.keys()) {
+            let Some(Secondhand { source, revision, tag, date, php, laravel, .. }) = upstream.copy_for(series) else {
+                continue;
+            };
             let replaced = releases.extract_if(.., |release| release.series == series).next();
             let (known, required_by) =
                 replaced.map(|release| (release.laravel, release.required_by)).unwrap_or_default();
-            let date = Repository::open(mirrors, source)?.date(revision)?;
+            let date = date.clone().map_or_else(|| Repository::open(mirrors, source)?.date(revision), Ok)?;
             let laravel = if laravel.is_empty() { known } else { laravel.clone() };
             releases.push(Release {
                 series,
                 tag: tag.clone(),
                 copy: Some(source.clone()),
                 date,
-                php: *php,
+                php: *upstream.assumed.get(&series).unwrap_or(php),
                 laravel,
                 required_by,
             });
@@ -167,11 +182,16 @@ impl Upstreams {
 }
 
 impl Upstream {
+    /// The copy of this series or, if the series is assumed, of the one before it.
+    fn copy_for(&self, series: Series) -> Option<&Secondhand> {
+        let (&copied, copy) = self.copies.range(..=series).next_back()?;
+        let stands_in = self.assumed.contains_key(&series) && copied.major + 1 == series.major;
+        (copied == series || stands_in).then_some(copy)
+    }
+
     fn reads(&self, path: &str) -> bool {
         const NOT_API: [&str; 7] = ["/Tests/", "/tests/", "/spec/", "/Resources/", "/resources/", "/stubs/", "/stub/"];
-        // Laravel's own `Http/Resources` holds classes.
-        let path =
-            format!("/{path}").replace("/Http/Resources/", "/Http/").replace("/Eloquent/Resources/", "/Eloquent/");
+        let path = self.keep.iter().fold(format!("/{path}"), |path, kept| path.replace(kept, "/"));
         (!path.ends_with("Test.php") || path.ends_with("/Test.php"))
             && !NOT_API.into_iter().chain(self.skip.iter().map(String::as_str)).any(|part| path.contains(part))
     }
