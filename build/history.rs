@@ -72,7 +72,9 @@ pub type Found<'m> = (SymbolChange, Vec<&'m str>);
 impl<'m> History<'m> {
     pub fn new(model: &'m Model) -> Self {
         let (libraries, mut blocks) = (&model.libraries, Vec::new());
-        for (library, name, all) in model.blocks().filter(|(_, name, _)| *name != "@container") {
+        for (library, name, all) in
+            model.blocks().filter(|(_, name, _)| *name == "@global" || !name.contains(['@', '#']))
+        {
             let mut lines = BTreeMap::<_, Vec<_>>::new();
             for line in all {
                 let kind = if line.name.is_empty() { "" } else { line.kind };

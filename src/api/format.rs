@@ -8,6 +8,14 @@ use crate::php::{Class, ClassKind, Flags, Member, MemberKind, Name, Param, Trait
 pub const GLOBALS: &str = "@global";
 /// The block whose properties are the container's named services.
 pub const SERVICES: &str = "@container";
+/// The block whose properties are the root aliases that a package registers.
+pub const ALIASES: &str = "@aliases";
+/// The block whose properties are the keys of a package's config files.
+pub const SETTINGS: &str = "@config";
+/// The block whose properties are a package's Blade directives and components.
+pub const BLADE: &str = "@blade";
+/// After a class's name, the block of the macros that a package adds to that class.
+pub const MACROS: &str = "#macros";
 
 const FLAG_WORDS: [(&str, Flags); 12] = [
     ("deprecated", Flags::DEPRECATED),

@@ -36,11 +36,22 @@ impl<'a> Installed<'a> {
     }
 
     /// A member of a block to which each library may add.
-    fn pooled(self, block: Key, kind: MemberKind, key: Key) -> Option<(usize, &'a Member)> {
+    pub fn pooled(self, block: Key, kind: MemberKind, key: Key) -> Option<(usize, &'a Member)> {
         self.classes(block).find_map(|block| Some((block.library, block.member(kind, key)?)))
     }
 
-    fn classes(self, key: Key) -> impl Iterator<Item = ApiClass<'a>> {
+    /// The macros of this name that packages add, each with its block and the class that gets it.
+    pub fn macros(self, name: Key) -> impl Iterator<Item = (Key, ApiClass<'a>, &'a Member)> {
+        let blocks = self
+            .api
+            .macro_blocks
+            .iter()
+            .flat_map(move |&(host, block)| self.classes(block).map(move |block| (host, block)));
+        blocks.filter_map(move |(host, block)| Some((host, block, block.member(MemberKind::Method, name)?)))
+    }
+
+    /// Each library's block of this name.
+    pub fn classes(self, key: Key) -> impl Iterator<Item = ApiClass<'a>> {
         self.api.blocks_named(key).filter_map(move |block| block.open(self.api.layers[block.library].mask(self.stop)))
     }
 }

@@ -51,6 +51,8 @@ pub struct Api {
     /// The library and block of each class, and where in `namesakes` the next one of that name is.
     by_name: KeyMap<Place>,
     namesakes: Vec<Place>,
+    /// Each class to which a package adds macros, with the name of their block.
+    macro_blocks: Vec<(Key, Key)>,
     changes: OnceLock<Arc<Changes>>,
 }
 
@@ -75,7 +77,12 @@ impl Api {
                 }
             }
         }
-        Self { layers, start, by_name, namesakes, changes: OnceLock::new() }
+        let packages = layers.iter().filter(|layer| ![FRAMEWORK, PHP].contains(&layer.model.library.name.as_str()));
+        let blocks = packages.flat_map(|layer| layer.model.blocks(0));
+        let macro_blocks = blocks
+            .filter_map(|block| Some((Key::of(block.name().strip_suffix(format::MACROS)?), block.key())))
+            .collect();
+        Self { layers, start, by_name, namesakes, macro_blocks, changes: OnceLock::new() }
     }
 
     /// Every built-in library, at no stop.
@@ -110,7 +117,7 @@ impl Api {
 
     /// The name of every class in any release.
     pub fn class_names(&self) -> impl Iterator<Item = &str> {
-        self.blocks().map(BlockRef::name).filter(|name| !name.starts_with('@'))
+        self.blocks().map(BlockRef::name).filter(|name| !name.contains(['@', '#']))
     }
 
     /// These classes, and all from which one of them has had members in some release.
@@ -128,6 +135,13 @@ impl Api {
             }
         }
         sources
+    }
+
+    /// The root aliases that packages register, with their classes. Where stops differ, the later comes later.
+    pub fn aliases(&self) -> impl Iterator<Item = (Key, Key)> {
+        let blocks = self.stops().flat_map(|stop| stop.classes(const { Key::of(format::ALIASES) }));
+        let aliases = blocks.flat_map(ApiClass::members);
+        aliases.filter_map(|alias| Some((Key::of(&alias.name.text), alias.documented.classes.first()?.name.key)))
     }
 
     pub fn has_ever_had(&self, class: Key) -> bool {

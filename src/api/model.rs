@@ -149,6 +149,10 @@ impl<'a> ApiClass<'a> {
         self.rows().filter(|(_, row)| row.has(row::ABSTRACT)).map(move |(position, _)| self.block().member(position))
     }
 
+    pub fn members(self) -> impl Iterator<Item = &'a Member> {
+        self.rows().map(move |(position, _)| self.block().member(position))
+    }
+
     pub fn member_keys(self) -> impl Iterator<Item = (MemberKind, Key)> {
         self.rows().map(|(_, row)| name_of(&row))
     }

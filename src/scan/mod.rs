@@ -153,6 +153,7 @@ impl<'a> Scanner<'a> {
             if own_rules.is_config { _ = check(node) } else { self.sieve.pass(node, &mut check) }
         }
         self.apply_text_rules(file, &mut hits);
+        self.check_registered(file, &mut breaks);
 
         let mut report = |hit: Hit<'a>, rule: &str, arrival: Arrival, symbol: Option<String>| {
             let version = self.upgrade.stops[hit.stop].laravel;

@@ -72,8 +72,12 @@ impl<'a> AppIndex<'a> {
         let configured = index.config("app.aliases").into_iter().flat_map(Node::subtree).flat_map(Node::items);
         let configured =
             configured.filter_map(|(alias, class)| Some((Key::of(alias?.string()?), class_named_by(class)?)));
-        index.aliases =
-            facades.chain(others).chain([(Key::of("Eloquent"), super::names::MODEL)]).chain(configured).collect();
+        index.aliases = facades
+            .chain(others)
+            .chain(api.aliases())
+            .chain([(Key::of("Eloquent"), super::names::MODEL)])
+            .chain(configured)
+            .collect();
         index
     }
 

@@ -7,6 +7,7 @@ mod functions;
 mod inheritance;
 mod members;
 mod overrides;
+mod registered;
 mod strings;
 
 use std::fmt;
@@ -39,6 +40,9 @@ pub mod rule {
     pub const OVERRIDE_ACCIDENTAL: &str = "override-accidental";
     pub const HELPER_SHADOWED: &str = "helper-shadowed";
     pub const MACRO_SHADOWED: &str = "macro-shadowed";
+    pub const CONFIG_KEY_UNREAD: &str = "config-key-unread";
+    pub const CONFIG_KEY_MISSING: &str = "config-key-missing";
+    pub const DIRECTIVE_REMOVED: &str = "directive-removed";
     pub const DEPRECATED: &str = "api-deprecated";
 }
 

@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use super::{ClassRef, Lineage, Link, World};
 use crate::{
+    api::format::MACROS,
     php::{ClassKind, Flags, Key, Member, MemberKind, Node, TraitRule},
     semantic::{
         names::{CONSTRUCTOR, MACROABLE},
@@ -39,7 +40,11 @@ impl<'a> Found<'a> {
 
     /// `Illuminate\Support\Str::slug()`.
     pub fn symbol(self) -> String {
-        format!("{}::{}", self.owner.header().name, self.member.kind.spell(&self.member.name.text))
+        format!(
+            "{}::{}",
+            self.owner.header().name.text.trim_end_matches(MACROS),
+            self.member.kind.spell(&self.member.name.text)
+        )
     }
 
     /// `Str::slug()`.
@@ -175,6 +180,9 @@ impl<'a> World<'a> {
             return outcome;
         }
 
+        if let Some((host, block, member)) = self.api.macros(name.0).find(|(host, ..)| lineage.contains(*host)) {
+            return Lookup::Found(Found { member, owner: ClassRef::Api(block), host, forwarded_to: None });
+        }
         for header in lineage.forwarders() {
             for target in header.forwards.iter().filter(|target| reach.depth > 0 && self.class(target.key).is_some()) {
                 let Some(reach) = reach.further() else { return Lookup::Unknown };

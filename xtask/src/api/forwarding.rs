@@ -25,11 +25,12 @@ impl Forwarding {
         for class in surface.values_mut() {
             if let Some(targets) = self.forwards.get(&*class.name.text) {
                 class.flags |= Flags::CLOSED;
+                class.magic_prefixes.clear();
                 let stated = std::mem::replace(&mut class.forwards, targets.iter().cloned().map(Name::new).collect());
                 class.forwards.extend(stated.into_iter().filter(|name| !targets.iter().any(|own| *own == name.text)));
             }
-            class.magic_prefixes =
-                self.magic.get(&*class.name.text).into_iter().flatten().map(|prefix| prefix.as_str().into()).collect();
+            let prefixes = self.magic.get(&*class.name.text).into_iter().flatten();
+            class.magic_prefixes.extend(prefixes.map(|prefix| prefix.as_str().into()));
         }
     }
 }

@@ -54,11 +54,19 @@ fn read(mirrors: &Path, upstreams: &Upstreams, name: &str, forwarding: &Forwardi
         if name == FRAMEWORK {
             files.push(("polyfills".to_owned(), upstreams.php.polyfills_of(release.series).into_bytes()));
         }
-        let mut surface = extract::surface(&parse(files, &release.tag)?);
+        let files = parse(files, &release.tag)?;
+        let files: Vec<&PhpFile> = files.iter().collect();
+        let mut surface = extract::surface(&files);
+        if name != FRAMEWORK {
+            extract::add_package(&mut surface, &files, &upstreams.aliases(mirrors, name, release)?);
+        }
         forwarding.apply(&mut surface);
         Ok(surface)
     });
-    let surfaces = surfaces.collect::<Result<_>>()?;
+    let mut surfaces: Vec<Surface> = surfaces.collect::<Result<_>>()?;
+    if name != FRAMEWORK {
+        extract::reconcile(&mut surfaces);
+    }
     Ok((library, surfaces))
 }
 

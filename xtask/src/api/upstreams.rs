@@ -138,6 +138,14 @@ impl Upstreams {
         Ok(files)
     }
 
+    /// The root aliases that a release's composer.json registers.
+    pub fn aliases(&self, mirrors: &Path, name: &str, release: &Release) -> Result<Value> {
+        let upstream = self.named(name)?;
+        let manifest = upstream.manifest(&Repository::open(mirrors, &upstream.source)?, &release.tag);
+        // A release that was read from a copy has no tag here.
+        Ok(manifest.map_or(Value::Null, |manifest| manifest["extra"]["laravel"]["aliases"].clone()))
+    }
+
     /// Resolving the framework also records what it requires, so that other libraries need no clone of it.
     pub fn resolve(&self, mirrors: &Path, name: &str) -> Result<Library> {
         let (upstream, record) = (self.named(name)?, folder().join("framework-requirements.json"));

@@ -1,9 +1,14 @@
 //! Reduces a release's parsed files to the facts that the model keeps.
 
+mod package;
+mod reconcile;
+mod settings;
+
 use std::{collections::BTreeMap, sync::LazyLock};
 
 use regex::Regex;
 
+pub use self::{package::add_package, reconcile::reconcile, settings::value_hash};
 use super::format;
 use crate::php::{Builtin, Class, ClassKind, Flags, Key, Kind, Member, MemberKind, Name, Node, PhpFile, Role, Type};
 
@@ -23,7 +28,7 @@ static NAMED_REPLACEMENT: LazyLock<Regex> = LazyLock::new(|| {
     .unwrap()
 });
 
-pub fn surface(files: &[PhpFile]) -> Surface {
+pub fn surface(files: &[&PhpFile]) -> Surface {
     let mut surface = Surface::new();
     for file in files {
         for class in file.classes.iter().filter(|class| !class.name.text.contains('@')) {
@@ -43,8 +48,8 @@ pub fn surface(files: &[PhpFile]) -> Surface {
     surface
 }
 
-pub fn block<'a>(surface: &'a mut Surface, name: &'static str) -> &'a mut Class {
-    surface.entry(name.to_owned()).or_insert_with(|| Class { name: Name::new(name), ..Class::default() })
+pub fn block<'a>(surface: &'a mut Surface, name: &str) -> &'a mut Class {
+    surface.entry(name.to_lowercase()).or_insert_with(|| Class { name: Name::new(name), ..Class::default() })
 }
 
 pub fn add_once(class: &mut Class, member: Member) {

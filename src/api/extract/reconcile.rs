@@ -1,0 +1,88 @@
+//! What only a comparison of a package's releases can tell.
+
+use super::{
+    Surface, add_once, block,
+    package::{ANY_NAME, WORDS},
+};
+use crate::{
+    api::format::{BLADE, MACROS, SETTINGS},
+    php::{Class, ClassKind, Flags, Key, KeySet, Member, MemberKind},
+};
+
+/// Call this once with all releases, oldest first.
+pub fn reconcile(releases: &mut [Surface]) {
+    for position in 0..releases.len() {
+        let words = releases[position].remove(WORDS).into_iter().flat_map(|words| words.members);
+        let words: KeySet = words.map(|word| word.name.key).collect();
+        let (earlier, later) = releases.split_at_mut(position);
+        for setting in later[0].get_mut(SETTINGS).into_iter().flat_map(|settings| &mut settings.members) {
+            // A key that the code never names may be an example, in a list of the app's own choosing.
+            setting.flags.set(Flags::VIRTUAL, !words.contains(&last_word(setting)));
+        }
+        if let Some(old) = earlier.last_mut() {
+            keep_what_may_remain(old, &mut later[0], &words);
+            name_successors(old, &later[0]);
+        }
+    }
+}
+
+fn last_word(member: &Member) -> Key {
+    let name = member.name.text.rsplit(['.', ':']).next().unwrap_or_default();
+    Key::exact(name.strip_prefix('@').or(name.strip_prefix("x-")).unwrap_or(name))
+}
+
+/// A macro, directive or config key is gone only if the new code has no string with its name, and computes none.
+fn keep_what_may_remain(old: &Surface, new: &mut Surface, words: &KeySet) {
+    let is_registry =
+        |class: &&Class| [SETTINGS, BLADE].contains(&&*class.name.text) || class.name.text.ends_with(MACROS);
+    for registry in old.values().filter(is_registry) {
+        let successor = new.get(&registry.name.text.to_lowercase());
+        let is_computed =
+            successor.is_some_and(|class| class.members.iter().any(|member| member.name.text == ANY_NAME));
+        for member in registry.members.iter().filter(|member| is_computed || words.contains(&last_word(member))) {
+            add_once(block(new, &registry.name.text), Member { flags: Flags::VIRTUAL, ..member.clone() });
+        }
+    }
+}
+
+/// Names what took the place of a class or method, where just one newcomer is declared in the same way.
+fn name_successors(old: &mut Surface, new: &Surface) {
+    fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+        items.next().filter(|_| items.next().is_none())
+    }
+    let names = |class: &Class| class.members.iter().map(|member| member.name.key).collect::<KeySet>();
+    let added = new.iter().filter(|(name, _)| !old.contains_key(*name) && !name.contains(['@', '#']));
+    let added: Vec<(&Class, KeySet)> = added.map(|(_, class)| (class, names(class))).collect();
+    for (name, class) in old.iter_mut().filter(|(name, _)| !name.contains(['@', '#'])) {
+        let Some(kept) = new.get(name) else {
+            let members = names(class);
+            let is_twin = |(newcomer, theirs): &&(&Class, KeySet)| newcomer.kind == class.kind && *theirs == members;
+            let twin = only(added.iter().filter(is_twin)).filter(|_| members.len() >= 3);
+            class.replacement = class.replacement.take().or(twin.map(|(twin, _)| twin.name.text.as_str().into()));
+            continue;
+        };
+        let lacking = |from: &Class, other: &Class| {
+            let is_lost = |method: &&Member| {
+                method.kind == MemberKind::Method && other.member(method.kind, method.name.key).is_none()
+            };
+            from.members.iter().filter(is_lost).cloned().collect::<Vec<_>>()
+        };
+        let (lost, gained) = (lacking(class, kept), lacking(kept, class));
+        let has_same_parents =
+            class.parent == kept.parent && class.traits == kept.traits && class.kind != ClassKind::Enum;
+        for method in class.members.iter_mut().filter(|method| has_same_parents && method.replacement.is_none()) {
+            let is_twin = |other: &&Member| {
+                (other.flags, &other.params, &other.declared) == (method.flags, &method.params, &method.declared)
+            };
+            let is_the_one = only(lost.iter().filter(is_twin)).is_some_and(|one| one.name == method.name);
+            let twin = only(gained.iter().filter(is_twin)).filter(|twin| is_the_one && is_related(twin, method));
+            method.replacement = twin.map(|twin| format!("{}()", twin.name).into());
+        }
+    }
+}
+
+/// Methods without parameters are declared alike by chance.
+fn is_related(new: &Member, old: &Member) -> bool {
+    let likeness = strsim::normalized_levenshtein(&new.name.text.to_lowercase(), &old.name.text.to_lowercase());
+    new.params.len() >= 2 || likeness >= if new.params.is_empty() { 0.6 } else { 0.3 }
+}
