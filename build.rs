@@ -53,5 +53,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (knowledge, output) = (Path::new("knowledge-base"), PathBuf::from(env::var("OUT_DIR")?));
     let model = model::Model::read(&knowledge.join("api"))?;
     model.write_tables(&output)?;
+    model.write_namespaces(&output)?;
     index::write(knowledge, &model, &output.join("index"))
 }

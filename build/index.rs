@@ -108,7 +108,7 @@ fn guides(knowledge: &Path) -> Result<Vec<Record>> {
                 kind: Kind::Guide,
                 id: section.id.clone(),
                 title: format!("{}: {}", guide.field("title"), section.heading),
-                releases: vec![(FRAMEWORK.to_owned(), guide.field("to").to_owned())],
+                releases: vec![(guide.package().to_owned(), guide.field("to").to_owned())],
                 paragraphs: section.paragraphs.clone(),
                 errors: Vec::new(),
             };

@@ -1,6 +1,6 @@
 //! Reads the built-in API model, and writes the tables by which the library finds its way in it.
 
-use std::{error::Error, fmt::Write, fs, path::Path};
+use std::{collections::BTreeMap, error::Error, fmt::Write, fs, path::Path};
 
 use crate::{
     libraries::Library,
@@ -25,6 +25,21 @@ impl Model {
         self.texts.iter().zip(&self.libraries).enumerate().flat_map(|(position, (text, library))| {
             table::blocks(text, &library.labels()).into_iter().map(move |(name, lines)| (position, name, lines))
         })
+    }
+
+    /// Lists what the names of each library's classes start with, such as `spatie\permission\`.
+    pub fn write_namespaces(&self, output: &Path) -> std::io::Result<()> {
+        let mut shared = BTreeMap::<_, Vec<&str>>::new();
+        for (library, text) in self.texts.iter().enumerate() {
+            let classes = text.lines().filter(|line| !line.starts_with(' '));
+            for (namespace, _) in classes.filter_map(|class| class.rsplit_once('\\')) {
+                let parts: Vec<&str> = namespace.split('\\').collect();
+                let known = shared.entry((library, parts[0])).or_insert_with(|| parts.clone());
+                known.truncate(known.iter().zip(&parts).take_while(|(a, b)| a == b).count());
+            }
+        }
+        let lines = shared.values().map(|parts| parts.join("\\").to_ascii_lowercase() + "\\\n");
+        fs::write(output.join("namespaces.txt"), lines.collect::<String>())
     }
 
     /// Writes each library's rows, and the Rust expression that includes them beside its text.

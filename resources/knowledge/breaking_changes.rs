@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use crate::{
-    kb::{Arrival, Entry},
+    kb::{Arrival, Entry, Guide},
     registry::{Call, Capability, Error, Resource, knowledge},
     resources::links::{item_uri, paged, uri},
     version::Series,
@@ -50,6 +50,7 @@ fn head(slug: &str, entries: &[&Entry]) -> Value {
     json!({
         "slug": slug,
         "release": arrival.map(Arrival::to_string),
+        "package": arrival.map(|arrival| &arrival.package),
         "laravel": arrival.map(Arrival::steps).unwrap_or_default(),
         "count": entries.len(),
         "uri": item_uri(COLLECTION, slug),
@@ -78,6 +79,9 @@ fn document(call: &Call) -> Result<Value, Error> {
         json!({"id": entry.id, "title": entry.title, "level": entry.level, "severity": entry.severity, "uri": uri})
     };
     let mut data = head(slug, entries);
+    if let Some(guide) = Guide::all().iter().find(|guide| guide.arrival() == entries[0].arrival) {
+        data["guide"] = json!({"uri": item_uri("guides", &guide.slug)});
+    }
     data["breaking_changes"] = entries.iter().map(describe).collect();
     paged(call, &item_uri(COLLECTION, slug), data, "/breaking_changes")
 }

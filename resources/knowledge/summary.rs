@@ -17,7 +17,7 @@ crate::register!(Resource {
 crate::register!(Resource {
     uri: "ascend://knowledge-base/guides/{slug}",
     name: "guide",
-    description: "The guide to one step, such as laravel-11, in sections with their code, links and rules.",
+    description: "The guide to one major, such as laravel-11 or livewire-3, in sections with their code, links and rules.",
     capability: Capability::ReadKnowledge,
     read: guide,
 });
@@ -34,7 +34,7 @@ fn summary(call: &Call) -> Result<Value, Error> {
     summary["resources"] =
         ["breaking-changes", "patterns", "upgrade-paths"].map(|name| json!({"uri": uri(name)})).into();
     let guides =
-        Guide::all().iter().map(|own| json!({"title": own.field("title"), "uri": item_uri("guides", &own.slug)}));
+        Guide::all().iter().map(|guide| json!({"title": guide.field("title"), "uri": item_uri("guides", &guide.slug)}));
     summary["guides"] = guides.collect();
     Ok(summary)
 }

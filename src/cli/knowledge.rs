@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use clap::{Args, ValueEnum, builder::PossibleValuesParser};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{FAILED, FOUND_PROBLEMS, GlobalOptions, print, print_json};
 use crate::{
     kb::{
         KnowledgeBase,
-        search::{Kind, Search},
+        search::{Found, Kind, Search},
     },
     packages::laravel_version,
     registry::{Envelope, Error, Layer, knowledge},
@@ -25,6 +25,9 @@ pub struct SearchOptions {
     /// Only results of this type
     #[arg(long = "type", value_name = "TYPE", value_parser = PossibleValuesParser::new(Kind::WORDS))]
     kind: Option<String>,
+    /// Only this package's changes, or those of one major, as in livewire/livewire:3
+    #[arg(long, value_name = "NAME[:MAJOR]")]
+    package: Option<String>,
     #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u8).range(1..=50))]
     limit: u8,
     #[command(flatten)]
@@ -58,11 +61,14 @@ enum Format {
 pub fn search(options: &SearchOptions, global: &GlobalOptions) -> Result<u8, Error> {
     let (query, limit) = (options.query.join(" "), options.limit.into());
     let kind = options.kind.as_deref().and_then(Kind::from_word);
-    let find = |kb: &KnowledgeBase, version| Ok(kb.search(Search { query: &query, version, kind, limit }));
-    let as_json = |hits: &Vec<_>| json!({"query": query, "limit": limit, "results": hits});
-    options.shared.answer(global, find, as_json, |hits| {
+    let find = |kb: &KnowledgeBase, version| {
+        let package = options.package.as_deref().map(|text| knowledge::package(kb, text)).transpose()?;
+        Ok(kb.search(Search { query: &query, version, package, kind, limit }))
+    };
+    let as_json = |found: &Found| knowledge::results(&query, limit, found);
+    options.shared.answer(global, find, as_json, |Found { results: hits, unknown_package }| {
         print(|out| {
-            article::write_hits(out, hits)?;
+            article::write_hits(out, hits, unknown_package.as_ref())?;
             let hint = if hits.is_empty() { "Nothing matches." } else { "Read one with `ascend explain ID`." };
             writeln!(out, "{hint}")
         })?;

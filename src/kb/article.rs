@@ -8,10 +8,7 @@ use super::{
     search,
     search::{Kind, Symbol, SymbolChange},
 };
-use crate::{
-    api::{Api, FRAMEWORK},
-    version::Series,
-};
+use crate::{api::Api, version::Series};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Article {
@@ -22,7 +19,7 @@ pub struct Article {
     /// Such as `Laravel 10` or `Carbon 3`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub release: Option<String>,
-    /// The Laravel versions on the way to which it can apply. Empty if it is about all.
+    /// The Laravel versions on the way to which it can apply. Empty if it is bound to none.
     pub laravel: Vec<Series>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub level: Option<Level>,
@@ -146,13 +143,13 @@ impl KnowledgeBase {
 
 impl Article {
     fn of_section(guide: &Guide, section: &Section) -> Self {
-        let arrival = guide.target().map(|version| Arrival { package: FRAMEWORK.to_owned(), version });
+        let arrival = guide.arrival();
         Self {
             id: section.id.clone(),
             kind: Kind::Guide.word(),
             title: format!("{}: {}", guide.field("title"), section.heading),
             release: arrival.as_ref().map(Arrival::to_string),
-            laravel: guide.target().into_iter().collect(),
+            laravel: arrival.as_ref().map(Arrival::steps).unwrap_or_default(),
             description: section.markdown.clone(),
             references: section.links.iter().map(|link| link.url.clone()).collect(),
             ..Self::default()

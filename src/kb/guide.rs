@@ -1,15 +1,17 @@
-//! A Markdown guide to one step, as `knowledge-base/guides/` has it. Shared with `build.rs`.
+//! A Markdown guide to one major of Laravel or of a package, as `knowledge-base/guides/` has it. Shared with `build.rs`.
 
 use std::collections::BTreeMap;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use serde::Serialize;
 
+use crate::version::FRAMEWORK;
+
 #[derive(Debug, Default)]
 pub struct Guide {
     /// Such as `laravel-11`.
     pub slug: String,
-    /// The front matter: `title`, `from`, `to` and `difficulty`.
+    /// The front matter: `title`, `from`, `to`, `difficulty`, and `package` unless that is Laravel.
     pub metadata: BTreeMap<String, String>,
     /// What precedes the first heading is the section `Overview`.
     pub sections: Vec<Section>,
@@ -23,7 +25,8 @@ pub struct Section {
     pub markdown: String,
     pub code_examples: Vec<CodeExample>,
     pub links: Vec<Link>,
-    /// The ids that it cites, which is all inline code of lower-case words joined by hyphens.
+    /// The ids that it cites, which is all inline code of lower-case words joined by hyphens. Other such words, as in
+    /// a header or a config key, are written in double backticks.
     pub rules: Vec<String>,
     /// The text of each paragraph, list item and table row.
     #[serde(skip)]
@@ -56,7 +59,8 @@ impl Guide {
                 Event::Text(piece) => text.push_str(&piece),
                 Event::Code(code) => {
                     text.extend(["`", &code, "`"]);
-                    section.rules.extend(is_rule_id(&code).then(|| code.to_string()));
+                    let is_cited = is_rule_id(&code) && !markdown[range].starts_with("``");
+                    section.rules.extend(is_cited.then(|| code.to_string()));
                 }
                 Event::SoftBreak | Event::HardBreak => text.push(' '),
                 Event::Start(Tag::TableCell) if !text.is_empty() => text.push_str(": "),
@@ -95,6 +99,10 @@ impl Guide {
     /// A field of the front matter, or nothing.
     pub fn field(&self, name: &str) -> &str {
         self.metadata.get(name).map_or("", String::as_str)
+    }
+
+    pub fn package(&self) -> &str {
+        self.metadata.get("package").map_or(FRAMEWORK, String::as_str)
     }
 
     /// The whole text, without the front matter.

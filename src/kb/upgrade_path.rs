@@ -5,8 +5,8 @@ use std::{collections::BTreeMap, fmt, str::FromStr, sync::LazyLock};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Guide, KnowledgeBase, Level, embedded};
-use crate::version::Series;
+use super::{Arrival, Guide, KnowledgeBase, Level, embedded};
+use crate::version::{FRAMEWORK, Series};
 
 /// From one Laravel to another, written `10-to-11`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -80,19 +80,29 @@ static GUIDES: LazyLock<Vec<Guide>> = LazyLock::new(|| {
     let slug = |path: &'static str| path.rsplit(['/', '\\']).next().unwrap_or(path).trim_end_matches(".md");
     let mut guides: Vec<_> =
         embedded::texts("guides").iter().map(|(path, text)| Guide::parse(slug(path), text)).collect();
-    guides.sort_by_key(Guide::target);
+    guides.sort_by_cached_key(|guide| (guide.package() != FRAMEWORK, guide.package().to_owned(), guide.target()));
     guides
 });
 
 impl Guide {
-    /// In the order of the versions.
+    /// Laravel's first, and each package's in the order of its versions.
     pub fn all() -> &'static [Self] {
         &GUIDES
     }
 
-    /// The Laravel that it leads to.
+    /// The release of its package that it leads to.
     pub fn target(&self) -> Option<Series> {
         self.field("to").parse().ok()
+    }
+
+    pub fn arrival(&self) -> Option<Arrival> {
+        Some(Arrival { package: self.package().to_owned(), version: self.target()? })
+    }
+
+    /// The guides to the majors of a package after `from`, up to `to`.
+    pub fn between(package: &str, from: Series, to: Series) -> impl Iterator<Item = &'static Self> {
+        let is_within = move |target| from < target && target <= to;
+        GUIDES.iter().filter(move |guide| guide.package() == package && guide.target().is_some_and(is_within))
     }
 }
 
@@ -147,7 +157,7 @@ impl KnowledgeBase {
 
     /// The guides to the steps within a span.
     pub fn guides(&self, span: Span) -> impl Iterator<Item = &'static Guide> + use<> {
-        GUIDES.iter().filter(move |guide| guide.target().is_some_and(|to| span.from < to && to <= span.to))
+        Guide::between(FRAMEWORK, span.from, span.to)
     }
 
     fn estimate(&self, to: Series) -> u64 {

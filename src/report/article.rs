@@ -8,10 +8,14 @@ use super::{
 };
 use crate::kb::{
     Article,
-    search::{Hit, Kind},
+    search::{Hit, Kind, UnknownPackage},
 };
 
-pub fn write_hits(out: &mut dyn Write, hits: &[Hit]) -> io::Result<()> {
+pub fn write_hits(out: &mut dyn Write, hits: &[Hit], unknown: Option<&UnknownPackage>) -> io::Result<()> {
+    if let Some(unknown) = unknown {
+        paragraph(out, "", &printable(&unknown.message))?;
+        writeln!(out)?;
+    }
     for hit in hits {
         let facts: Vec<&str> = hit.release.as_deref().into_iter().chain([hit.kind.word()]).collect();
         writeln!(out, "{BOLD}{}{BOLD:#} ({})", printable(&hit.id), printable(&facts.join(", ")).replace('_', " "))?;

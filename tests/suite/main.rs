@@ -37,6 +37,7 @@ mod members;
 mod offers;
 mod overrides;
 mod own_knowledge;
+mod package_knowledge;
 mod prompts;
 mod register;
 mod register_round_trips;

@@ -18,7 +18,9 @@ use serde_json::{Value, json};
 use crate::support::{App, ascend, run, shop};
 
 fn search(query: &str, version: Option<u32>, kind: Option<Kind>) -> Vec<Hit> {
-    KnowledgeBase::built_in().search(Search { query, version: version.map(Series::major), kind, limit: 10 })
+    KnowledgeBase::built_in()
+        .search(Search { query, version: version.map(Series::major), package: None, kind, limit: 10 })
+        .results
 }
 
 fn first_three(query: &str) -> Vec<String> {
@@ -179,7 +181,8 @@ fn a_long_guide_comes_in_pages() {
             break;
         }
     }
-    assert_eq!(sections, Guide::all().iter().map(|guide| guide.sections.len()).sum::<usize>());
+    let of_laravel = Guide::all().iter().filter(|guide| guide.package() == "laravel/framework");
+    assert_eq!(sections, of_laravel.map(|guide| guide.sections.len()).sum::<usize>());
     assert_eq!(call(&app, "get_upgrade_guide", json!({"from": 11, "to": 9}))["error"]["code"], "invalid_request");
 }
 

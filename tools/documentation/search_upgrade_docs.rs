@@ -1,8 +1,8 @@
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::{
     kb::search::{Kind, Search},
-    registry::{Argument, ArgumentKind, Call, Capability, Error, Tool},
+    registry::{Argument, ArgumentKind, Call, Capability, Error, Tool, knowledge},
 };
 
 crate::register!(Tool {
@@ -13,6 +13,7 @@ crate::register!(Tool {
         Argument::text("query", "Words, or the error as printed").required(),
         Argument::new("limit", ArgumentKind::Integer { min: 1, max: 50 }, "Default: 10"),
         Argument::new("version", ArgumentKind::Version, "Only the step to this Laravel"),
+        Argument::new("package", ArgumentKind::Package, "Only this one, as vendor/name or vendor/name:3"),
         Argument::new("type", ArgumentKind::Choice(&Kind::WORDS), "Only these results"),
         Argument::CURSOR,
     ],
@@ -25,7 +26,8 @@ const MAX_ECHO: usize = 500;
 fn run(call: &Call) -> Result<Value, Error> {
     let (query, limit) = (call.required("query"), call.integer("limit").unwrap_or(10) as usize);
     let (version, kind) = (call.version("version")?, call.text("type").and_then(Kind::from_word));
-    let results = call.kb().search(Search { query, version, kind, limit });
+    let package = call.text("package").map(|text| knowledge::package(call.kb(), text)).transpose()?;
+    let found = call.kb().search(Search { query, version, package, kind, limit });
     let query = &query[..query.floor_char_boundary(MAX_ECHO)];
-    call.paged(json!({"query": query, "limit": limit, "results": results}), "/results")
+    call.paged(knowledge::results(query, limit, &found), "/results")
 }

@@ -2,6 +2,7 @@
 //!
 //! `build.rs` indexes what is built in. A team's own entries get a second index, when they are first searched.
 
+mod foreign;
 mod hit;
 mod indexes;
 mod message;
@@ -23,6 +24,7 @@ use tantivy::{
 };
 
 pub use self::{
+    foreign::UnknownPackage,
     hit::Hit,
     record::Kind,
     symbol::{Change, Symbol, SymbolChange},
@@ -54,26 +56,41 @@ pub struct Search<'q> {
     pub query: &'q str,
     /// Only what can come with the step to this Laravel.
     pub version: Option<Series>,
+    /// Only what this package's releases bring, or one of them.
+    pub package: Option<(&'q str, Option<Series>)>,
     pub kind: Option<Kind>,
     pub limit: usize,
 }
 
+#[derive(Debug)]
+pub struct Found {
+    /// The best first.
+    pub results: Vec<Hit>,
+    /// The results are then only those that name or quote the query.
+    pub unknown_package: Option<UnknownPackage>,
+}
+
 impl KnowledgeBase {
-    /// The best results first.
-    pub fn search(&self, search: Search) -> Vec<Hit> {
+    pub fn search(&self, search: Search) -> Found {
         self.try_search(search).expect(IN_MEMORY)
     }
 
-    fn try_search(&self, search: Search) -> tantivy::Result<Vec<Hit>> {
+    fn try_search(&self, search: Search) -> tantivy::Result<Found> {
         let indexes = Indexes::new([&*BUILT_IN].into_iter().chain(self.own_index()).collect())?;
         let text = message::unescape(search.query);
-        let Terms { query, stems } = Terms::of(&Message::read(&text), &indexes)?;
+        let message = Message::read(&text);
+        let Terms { query, stems } = Terms::of(&message, &indexes)?;
+        let mut unknown_package = UnknownPackage::of(self, &text, &message);
+        let package = search
+            .package
+            .map(|(name, major)| vec![major.map_or_else(|| name.to_owned(), |major| schema::release_tag(name, major))]);
         let releases = search.version.map(|version| {
             let arrivals = Arrival::all_with(version).into_iter();
             let tags = arrivals.map(|arrival| schema::release_tag(&arrival.package, arrival.version));
             tags.chain([schema::EVERY_RELEASE.to_owned()]).collect()
         });
-        let filters = search.kind.map(|kind| vec![kind.word().to_owned()]).into_iter().chain(releases).map(|tags| {
+        let kind = search.kind.map(|kind| vec![kind.word().to_owned()]);
+        let filters = [kind, releases, package].into_iter().flatten().map(|tags| {
             let any = BooleanQuery::union(tags.iter().map(|tag| term(schema::TAGS, tag)).collect());
             Box::new(ConstScoreQuery::new(Box::new(any), 0.0)) as Box<dyn Query>
         });
@@ -82,11 +99,21 @@ impl KnowledgeBase {
         let mut found = Vec::new();
         for (position, searcher) in indexes.searchers.iter().enumerate() {
             let best = TopDocs::with_limit(search.limit + SPARE_RESULTS).order_by_score();
+            let keys = unknown_package.iter().flat_map(|unknown| unknown.keys(&message));
+            let keys = BooleanQuery::union(keys.map(|key| term(schema::KEYS, &key)).collect());
+            let naming_it = searcher.search(&keys, &DocSetCollector)?;
             for (score, address) in searcher.search_with_statistics_provider(&query, &best, &indexes)? {
                 let stored = read(searcher, address);
-                found.extend((position > 0 || !self.has_replaced(&stored)).then_some((score, stored)));
+                let is_related = naming_it.contains(&address)
+                    || unknown_package.as_ref().is_none_or(|unknown| unknown.is_quoted_by(&stored, &message));
+                found.extend((is_related && (position > 0 || !self.has_replaced(&stored))).then_some((score, stored)));
             }
         }
+        // A rule of Laravel's may speak for a package that the framework absorbed.
+        let quotes = |class: &String| {
+            found.iter().any(|(_, stored)| matches!(stored, Stored::Text(text) if text.errors.iter().any(|error| error.contains(class))))
+        };
+        unknown_package.take_if(|unknown| unknown.class.as_ref().is_some_and(quotes));
         let mut repeats = HashMap::new();
         for (score, stored) in &mut found {
             if let Stored::Symbol(change) = stored {
@@ -95,7 +122,8 @@ impl KnowledgeBase {
             }
         }
         found.sort_by(|a, b| b.0.total_cmp(&a.0));
-        Ok(found.into_iter().take(search.limit).map(|(score, stored)| Hit::new(stored, score, &stems)).collect())
+        let results = found.into_iter().take(search.limit).map(|(score, stored)| Hit::new(stored, score, &stems));
+        Ok(Found { results: results.collect(), unknown_package })
     }
 
     fn has_replaced(&self, built_in: &Stored) -> bool {

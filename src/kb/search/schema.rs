@@ -22,7 +22,7 @@ pub const NAME: Field = Field::from_field_id(3);
 /// Every word without stemming, to correct typos against.
 pub const SPELLING: Field = Field::from_field_id(4);
 pub const KEYS: Field = Field::from_field_id(5);
-/// What filters ask for: the kind, and each release.
+/// What filters ask for: the kind, each release and its package.
 pub const TAGS: Field = Field::from_field_id(6);
 pub const STORED_JSON: Field = Field::from_field_id(7);
 
@@ -65,11 +65,13 @@ pub fn write(records: impl IntoIterator<Item = Record>, directory: RamDirectory)
                 let body = format!("{}\n{code}", text.paragraphs.join("\n"));
                 let mut tags: Vec<_> = text.releases.iter().map(|(name, version)| release_tag(name, version)).collect();
                 tags.extend(text.releases.is_empty().then(|| EVERY_RELEASE.to_owned()));
+                tags.extend(text.releases.iter().map(|(package, _)| package.clone()));
                 tags.push(text.kind.word().to_owned());
                 (vec![(TITLE, title), (BODY, body), (ERRORS, text.errors.join("\n"))], tags)
             }
             Stored::Symbol(symbol) => {
                 let mut tags = vec![release_tag(&symbol.package, &symbol.version), Kind::Api.word().to_owned()];
+                tags.push(symbol.package.clone());
                 tags.extend((symbol.change == Change::Deprecated).then(|| DEPRECATED.to_owned()));
                 (vec![(NAME, code)], tags)
             }
