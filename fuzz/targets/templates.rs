@@ -6,17 +6,18 @@
 #[path = "../../src/php/mod.rs"]
 mod php;
 
-use php::{Kind, Parser};
+use php::{Kind, Parser, Piece};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    for path in ["a.blade.php", "a.php"] {
+    for path in ["a.blade.php", "a.php", "a.js", "a.vue"] {
         let file = Parser::default().parse(path.to_owned(), bytes.to_vec());
         assert_eq!(file.bytes(), bytes);
         let directives =
             file.directives.iter().flat_map(|directive| directive.arguments.into_iter().chain([directive.name]));
         let nodes = file.root().subtree().flat_map(|node| [node.span(), node.focus()]);
         let oddities = file.oddities.iter().map(|oddity| oddity.span);
-        for span in directives.chain(nodes).chain(oddities).chain(file.inert.iter().copied()) {
+        let pieces = file.markup().pieces().map(Piece::span);
+        for span in directives.chain(pieces).chain(nodes).chain(oddities).chain(file.inert.iter().copied()) {
             assert!(file.source.get(span.range()).is_some(), "{path}: {span:?} is not a part of the text");
             assert!(file.line_span(file.position(span.start).line).end as usize <= bytes.len());
         }

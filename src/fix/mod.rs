@@ -10,6 +10,7 @@ mod fixers;
 mod imports;
 mod layout;
 mod manifest;
+mod markup;
 mod passes;
 mod preview;
 mod proposal;

@@ -8,7 +8,7 @@ use super::{
     fixers,
     layout::{is_pure, mark_at, statement_span},
     manifest::ManifestEdit,
-    rename,
+    markup, rename,
     template::{rewrite_call, rewrite_expression},
 };
 use crate::{
@@ -23,6 +23,7 @@ pub(super) fn apply<'a>(remedy: &Remedy, place: Place<'a, '_>) -> Option<Rc<Draf
     let (mut draft, node) = (place.draft(), place.node);
     match remedy {
         Remedy { fixer: Some(name), .. } => return fixers::run(name, place),
+        _ if let Some(piece) = markup::piece_of(place) => markup::apply(&mut draft, remedy, node.file, piece)?,
         Remedy { call: Some(template), .. } => rewrite_call(&mut draft, node, template)?,
         Remedy { replace: Some(template), .. } => rewrite_expression(&mut draft, node, template)?,
         Remedy { require: Some(package), .. } => draft.manifest.push(ManifestEdit::Add(package.clone())),

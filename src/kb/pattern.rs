@@ -26,6 +26,10 @@ pub struct Pattern {
     pub validation_rule: Names,
     pub directive: Names,
     pub syntax: Names,
+    pub tag: Names,
+    pub attribute: Names,
+    pub slot: Names,
+    pub script: Names,
     pub kind: List<Shape>,
 
     pub on: Types,
@@ -44,6 +48,9 @@ pub struct Pattern {
     pub may_be: Types,
     pub value: List<Pattern>,
     pub has_key: Names,
+    pub modifiers: Names,
+    pub on_tag: Names,
+    pub has_attribute: List<Pattern>,
     pub item: List<Pattern>,
     pub item_of: List<Pattern>,
     pub used_as: List<Usage>,
@@ -74,14 +81,20 @@ impl Pattern {
         let uses = [&self.method, &self.function, &self.new, &self.class, &self.constant, &self.property];
         let declarations = [&self.declares_method, &self.declares_property, &self.declares_class];
         let others = [&self.string, &self.config, &self.validation_rule, &self.directive, &self.syntax];
-        uses.into_iter().chain(declarations).chain(others).filter(|names| !names.is_empty())
+        let templates = [&self.tag, &self.attribute, &self.slot, &self.script];
+        uses.into_iter().chain(declarations).chain(others).chain(templates).filter(|names| !names.is_empty())
+    }
+
+    /// Whether its subject is in a template's HTML or in JavaScript.
+    pub fn is_about_markup(&self) -> bool {
+        [&self.tag, &self.attribute, &self.slot, &self.script].iter().any(|names| !names.is_empty())
     }
 
     /// This pattern and all inside it.
     pub fn walk(&self) -> Vec<&Self> {
         let lists =
             [&self.receiver, &self.value, &self.item, &self.item_of, &self.argument_of, &self.inside, &self.contains];
-        let nested = lists.into_iter().chain([&self.any, &self.all, &self.not]).flat_map(|list| list.iter());
+        let nested = lists.into_iter().chain([&self.any, &self.all, &self.not, &self.has_attribute]).flat_map(|list| list.iter());
         std::iter::once(self).chain(nested.chain(self.args.values()).flat_map(Self::walk)).collect()
     }
 }

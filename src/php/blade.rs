@@ -4,6 +4,7 @@ use memchr::memmem;
 
 use super::{
     Directive, Span,
+    markup::COMPUTED,
     template::{Sheet, find_in_code},
 };
 
@@ -18,23 +19,34 @@ pub(super) struct Template {
 
 /// `is_php` tells a directive's arguments from text that only looks like them, such as CSS's `@media (...)`.
 pub(super) fn extract(source: &str, is_php: &mut dyn FnMut(&str) -> bool) -> Template {
-    let mut scanner = Scanner {
-        source,
-        sheet: Sheet::new(source),
-        directives: Vec::new(),
-        inert: Vec::new(),
-        is_php,
-        never_closed: Vec::new(),
-        component_tag: None,
-        patience: MAX_PASSES * source.len(),
-        given_up_at: None,
-    };
+    let mut scanner = Scanner::new(source, is_php);
     let mut offset = 0;
     while offset < source.len() {
         offset = scanner.step(offset);
     }
     let Scanner { sheet, directives, inert, given_up_at, .. } = scanner;
     Template { php: sheet.finish(), directives, inert, given_up_at }
+}
+
+/// The template as the browser gets it, with `COMPUTED` for each byte of PHP and blanks for comments.
+pub(super) fn printed(source: &str) -> Vec<u8> {
+    let is_php = &mut |_: &str| true;
+    let (mut scanner, mut printed, mut at) = (Scanner::new(source, is_php), source.as_bytes().to_vec(), 0);
+    while at < source.len() {
+        let (known, next) = (scanner.directives.len(), scanner.step(at));
+        let directive = scanner.directives.get(known);
+        match (&printed[at..next], directive) {
+            ([b'{', b'{', b'-', b'-', ..], _) => printed[at..next].fill(b' '),
+            (_, Some(Directive { arguments: Some(arguments), .. })) => printed[arguments.range()].fill(COMPUTED),
+            ([.., b'p'], Some(Directive { name, .. })) if next > name.end as usize => printed[at..next].fill(COMPUTED),
+            ([b'{', b'{', .., b'}'] | [b'{', b'!', b'!', .., b'}'] | [b'<', b'?', _, ..], _) => {
+                printed[at..next].fill(COMPUTED);
+            }
+            _ => {}
+        }
+        at = next;
+    }
+    printed
 }
 
 /// Directives whose arguments are always PHP, so that a mistake in them is a syntax error of the template.
@@ -61,7 +73,21 @@ struct Scanner<'a> {
     given_up_at: Option<u32>,
 }
 
-impl Scanner<'_> {
+impl<'a> Scanner<'a> {
+    fn new(source: &'a str, is_php: &'a mut dyn FnMut(&str) -> bool) -> Self {
+    Self {
+        source,
+        sheet: Sheet::new(source),
+        directives: Vec::new(),
+        inert: Vec::new(),
+        is_php,
+        never_closed: Vec::new(),
+        component_tag: None,
+        patience: MAX_PASSES * source.len(),
+        given_up_at: None,
+    }
+    }
+
     /// Handles what stands at this offset, and returns the next offset to look at.
     fn step(&mut self, at: usize) -> usize {
         let bytes = self.source.as_bytes();
@@ -213,6 +239,6 @@ fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
-fn is_component(tag: &[u8]) -> bool {
+pub(super) fn is_component(tag: &[u8]) -> bool {
     ["x-", "x:", "livewire:", "flux:"].iter().any(|prefix| tag.starts_with(prefix.as_bytes()))
 }

@@ -1,13 +1,13 @@
 use std::{borrow::Cow, sync::OnceLock};
 
 use super::{
-    Class, Key, Kind, Member, Name, Node, NodeId, Span, Type,
+    Class, Key, Kind, Markup, Member, Name, Node, NodeId, Span, Type,
     lookups::Lookups,
     name::KeyFilter,
     tree::{NO_DATA, RawNode},
 };
 
-/// Everything that is known from one PHP or Blade file alone.
+/// Everything that is known from one PHP or Blade file alone. A script is a file with no PHP in it.
 #[derive(Debug, Default)]
 pub struct PhpFile {
     /// Relative to the project, with `/`.
@@ -37,6 +37,7 @@ pub struct PhpFile {
     pub(super) definitions: Vec<Definition>,
     pub(super) line_starts: OnceLock<Vec<u32>>,
     pub(super) lookups: Lookups,
+    pub(super) markup: OnceLock<Box<Markup>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -3,7 +3,7 @@ use php_rs_parser::{
     ArenaParseResult, ParseOptions, PhpVersion, bumpalo::Bump, diagnostics::ParseError, parse_arena_with,
 };
 
-use super::{Directive, Oddity, PhpFile, Problem, Span, blade, lower::Lowering, template, tree::RawNode};
+use super::{Directive, Oddity, PhpFile, Problem, Span, blade, lower::Lowering, markup, template, tree::RawNode};
 
 /// The stack that a thread needs to parse the most deeply nested file of 2 MiB.
 pub const PARSER_STACK_SIZE: usize = 256 << 20;
@@ -38,6 +38,9 @@ impl Parser {
             file.problem =
                 template.given_up_at.map(|offset| Problem::Syntax { message: message(), offset }).or(file.problem);
             file
+        } else if markup::is_script(&path) {
+            let blank = self.lower(&source, Some(&template::Sheet::new(&source).finish()), Vec::new());
+            PhpFile { inert: markup::comments_of(&source), ..blank }
         } else {
             self.lower(&source, None, Vec::new())
         };

@@ -13,7 +13,7 @@ use lru::LruCache;
 use rustc_hash::FxBuildHasher;
 
 use super::{Composer, ProjectError, Sources};
-use crate::php::PhpFile;
+use crate::php::{PhpFile, is_script};
 
 /// Enough for about 1.5 million lines.
 const MAX_BYTES: usize = 256 << 20;
@@ -125,6 +125,8 @@ impl FileCache {
         let is_gone = |(path, cached): &(&OsString, &Cached)| {
             sources.file(&cached.file.path).is_none()
                 && Path::new(path).strip_prefix(root) == Ok(Path::new(&cached.file.path))
+                // Scripts are read after this, and only for some upgrades.
+                && !(is_script(&cached.file.path) && Path::new(path).exists())
         };
         let gone: Vec<OsString> = state
             .files

@@ -102,4 +102,15 @@ impl Project {
     ) -> Result<Sources, ProjectError> {
         sources::load(&self.root, self.composer.manifest.vendor_folder(), limits, cache, control)
     }
+
+    /// Reads the project's JavaScript.
+    pub fn scripts(
+        &self,
+        limits: &Limits,
+        cache: Option<&FileCache>,
+        control: &Control,
+    ) -> Result<Sources, ProjectError> {
+        let wanted = walk::script_files(&self.root, self.composer.manifest.vendor_folder(), limits)?;
+        Ok(sources::read_all(&self.root, wanted, limits, cache, control))
+    }
 }

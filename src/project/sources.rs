@@ -64,9 +64,16 @@ impl Sources {
         self.files.splice(place, file);
     }
 
+    /// Adds the files of another kind.
+    pub fn merge(&mut self, other: Self) {
+        self.files.extend(other.files);
+        self.files.sort_by(|a, b| a.path.cmp(&b.path));
+        self.skipped.extend(other.skipped);
+    }
+
     /// Parses files that are not on disk, such as the examples of a rule.
     pub fn from_texts(files: Vec<(String, impl Into<Vec<u8>> + Send)>) -> Self {
-        let (code, others): (Vec<_>, Vec<_>) = files.into_iter().partition(|(path, _)| path.ends_with(".php"));
+        let (code, others): (Vec<_>, Vec<_>) = files.into_iter().partition(|(path, _)| path.ends_with(".php") || walk::is_app_script(path));
         let mut sources: Self =
             workers().install(|| code.into_iter().map(|(path, text)| parse(path, text.into())).collect());
         others.into_iter().for_each(|(path, text)| sources.add_data(path, &text.into()));
@@ -107,25 +114,7 @@ pub(super) fn load(
     cache: Option<&FileCache>,
     control: &Control,
 ) -> Result<Sources, ProjectError> {
-    let mut wanted = walk::php_files(root, vendor_folder, limits)?;
-    let read = |entry: DirEntry| {
-        let (path, name) = (entry.path(), relative(root, entry.path()));
-        let skipped = |reason| Skipped { file: name.clone(), reason };
-        let load = |known: Option<Arc<PhpFile>>| {
-            let is_regular = entry.file_type().is_some_and(|kind| kind.is_file());
-            let read = if is_regular { files::read_regular } else { files::read };
-            let bytes = read(path, limits.max_file_size).map_err(skipped)?;
-            known.filter(|known| known.source.as_bytes() == bytes).map_or_else(|| parse(name.clone(), bytes), Ok)
-        };
-        let Some(cache) = cache else { return load(None) };
-        cache.get(path, &name, &files::check_file(path, limits.max_file_size).map_err(skipped)?, load)
-    };
-    // Workers take turns at the walk, and would spend their time waiting if each turn gave one file.
-    let mut batch = || wanted.by_ref().take(BATCH).take_while(|_| control.step()).collect::<Vec<_>>();
-    let batches = std::iter::from_fn(|| Some(batch()).filter(|batch| !batch.is_empty()));
-    let results: Vec<_> =
-        workers().install(|| batches.par_bridge().flatten().map(|entry| entry.and_then(read)).collect());
-    let mut sources: Sources = results.into_iter().collect();
+    let mut sources = read_all(root, walk::php_files(root, vendor_folder, limits)?, limits, cache, control);
     if let Some(cache) = cache.filter(|_| !control.is_stopped()) {
         cache.tidy(root, &sources);
     }
@@ -143,4 +132,31 @@ pub(super) fn load(
         }
     }
     Ok(sources)
+}
+
+pub(super) fn read_all(
+    root: &Path,
+    mut wanted: impl Iterator<Item = Result<DirEntry, Skipped>> + Send,
+    limits: &Limits,
+    cache: Option<&FileCache>,
+    control: &Control,
+) -> Sources {
+    let read = |entry: DirEntry| {
+        let (path, name) = (entry.path(), relative(root, entry.path()));
+        let skipped = |reason| Skipped { file: name.clone(), reason };
+        let load = |known: Option<Arc<PhpFile>>| {
+            let is_regular = entry.file_type().is_some_and(|kind| kind.is_file());
+            let read = if is_regular { files::read_regular } else { files::read };
+            let bytes = read(path, limits.max_file_size).map_err(skipped)?;
+            known.filter(|known| known.source.as_bytes() == bytes).map_or_else(|| parse(name.clone(), bytes), Ok)
+        };
+        let Some(cache) = cache else { return load(None) };
+        cache.get(path, &name, &files::check_file(path, limits.max_file_size).map_err(skipped)?, load)
+    };
+    // Workers take turns at the walk, and would spend their time waiting if each turn gave one file.
+    let mut batch = || wanted.by_ref().take(BATCH).take_while(|_| control.step()).collect::<Vec<_>>();
+    let batches = std::iter::from_fn(|| Some(batch()).filter(|batch| !batch.is_empty()));
+    let results: Vec<_> =
+        workers().install(|| batches.par_bridge().flatten().map(|entry| entry.and_then(read)).collect());
+    results.into_iter().collect()
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use ignore::{DirEntry, gitignore::GitignoreBuilder};
 
 use super::{ProjectError, Skipped};
+use crate::php::is_script;
 
 #[derive(Debug, Clone)]
 pub struct Limits {
@@ -56,6 +57,22 @@ pub(super) fn php_files(
         Ok(entry) => is_wanted(root, &entry, limits).map(|wanted| wanted.then_some(entry)).transpose(),
         Err(error) => walk_failure(root, &error).map(Err),
     }))
+}
+
+/// The scripts in folders named `resources`, but for libraries that were copied there.
+pub(super) fn script_files(
+    root: &Path,
+    vendor_folder: &str,
+    limits: &Limits,
+) -> Result<impl Iterator<Item = Result<DirEntry, Skipped>>, ProjectError> {
+    let entries = walk(root, vendor_folder, limits, |path| path.to_str().is_some_and(is_script))?.flatten();
+    let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+    Ok(files.filter(move |entry| is_app_script(&relative(root, entry.path()))).map(Ok))
+}
+
+pub(super) fn is_app_script(path: &str) -> bool {
+    let is_in = |folder: &str| path.split('/').any(|part| part.eq_ignore_ascii_case(folder));
+    is_script(path) && is_in("resources") && !is_in("vendor") && !is_in("dist") && !path.contains(".min.")
 }
 
 /// Installed packages, and the stubs that IDE helpers generate from them.

@@ -13,7 +13,7 @@ use super::{Error, Settings};
 use crate::{
     fix,
     fix::{Proposal, Request, Selection},
-    kb::KnowledgeBase,
+    kb::{Entry, KnowledgeBase},
     packages,
     packages::{Target, Upgrade},
     project::{Composer, Control, FileCache, Project, Sources, read_data_file, workers},
@@ -103,10 +103,29 @@ impl OpenProject<'_> {
     }
 
     pub fn sources(&self, control: &Control) -> Result<Sources, Error> {
-        let cache =
-            self.workspace.memory.as_ref().filter(|_| self.settings.cache_enabled()).map(|memory| &memory.files);
-        let sources = self.project.sources(&self.settings.limits(), cache, control)?;
+        let sources = self.project.sources(&self.settings.limits(), self.file_cache(), control)?;
         unless_stopped(control, sources)
+    }
+
+    fn file_cache(&self) -> Option<&FileCache> {
+        self.workspace.memory.as_ref().filter(|_| self.settings.cache_enabled()).map(|memory| &memory.files)
+    }
+
+    fn rules_to_apply(&self, upgrade: &Upgrade) -> impl Iterator<Item = &Entry> {
+        upgrade.entries(&self.kb).filter(|(rule, stop)| rule.lasting || *stop > upgrade.start()).map(|(rule, _)| rule)
+    }
+
+    /// Adds the app's JavaScript, if one of these rules looks for something in it.
+    pub fn add_scripts<'k>(
+        &self,
+        sources: &mut Sources,
+        mut rules: impl Iterator<Item = &'k Entry>,
+        control: &Control,
+    ) -> Result<(), Error> {
+        if rules.any(|rule| rule.top_patterns().any(|pattern| !pattern.script.is_empty())) {
+            sources.merge(self.project.scripts(&self.settings.limits(), self.file_cache(), control)?);
+        }
+        Ok(())
     }
 
     pub fn audit(&self, asked: Target, control: &Control) -> Result<Arc<Report>, Error> {
@@ -146,7 +165,8 @@ impl OpenProject<'_> {
             Ok::<_, Error>((packages, packages::outdated_pins(self.project.php_pins(), upgrade.php), upgrade))
         };
         let (prepared, sources) = workers().join(prepare, || self.sources(control));
-        let ((packages, outdated_php, upgrade), sources) = (prepared?, sources?);
+        let ((packages, outdated_php, upgrade), mut sources) = (prepared?, sources?);
+        self.add_scripts(&mut sources, self.rules_to_apply(&upgrade), control)?;
         let is_current =
             |known: &&Arc<Analysis>| known.sources.is_same_as(&sources) && known.report.outdated_php == outdated_php;
         if let Some(known) = known.as_ref().filter(is_current) {
@@ -183,7 +203,11 @@ impl OpenProject<'_> {
         let sources = match &known {
             Some(known) => known.sources.clone(),
             // The knowledge that a plan loads stays loaded, so one worker does that while the others start on the files.
-            None => workers().join(|| self.sources(control), || self.plan(upgrade)).0?,
+            None => {
+                let mut sources = workers().join(|| self.sources(control), || self.plan(upgrade)).0?;
+                self.add_scripts(&mut sources, self.rules_to_apply(upgrade), control)?;
+                sources
+            }
         };
         let proposal = fix::propose(Request {
             kb,

@@ -53,5 +53,6 @@ mod settings;
 mod status;
 mod support;
 mod suppressions;
+mod templates;
 mod tool_reference;
 mod user_settings;

@@ -39,6 +39,7 @@ fn run(call: &Call) -> Result<Value, Error> {
     let mut sources = project.sources(call.control)?;
     let entries = project.kb.entries().chain(project.kb.patterns().map(|own| &own.entry));
     let entries: Vec<&Entry> = entries.filter(|entry| entry.id == pattern).collect();
+    project.add_scripts(&mut sources, entries.iter().copied(), call.control)?;
     let (kind, results) = if entries.is_empty() {
         ("regex", by_regex(call, &project, pattern, &mut sources, &is_wanted)?)
     } else {

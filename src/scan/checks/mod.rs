@@ -7,6 +7,7 @@ mod container;
 mod data_providers;
 mod environment;
 mod language;
+mod livewire;
 mod logging;
 mod migrations;
 mod models;
@@ -15,7 +16,7 @@ mod routing;
 mod values;
 
 use super::{Scanner, finding::Clues};
-use crate::{kb::Level, php::Node, version::Series};
+use crate::{kb::Level, php::{Node, PhpFile, Piece}, version::Series};
 
 /// A check's objection to the node that it was given, or to a place that belongs to it.
 pub(super) struct Verdict<'a> {
@@ -75,7 +76,21 @@ const CHECKS: &[(&str, Check)] = &[
 ];
 
 pub fn exists(name: &str) -> bool {
-    CHECKS.iter().any(|(own, _)| *own == name)
+    CHECKS.iter().any(|(own, _)| *own == name) || ON_PIECES.iter().any(|(known, _)| *known == name)
+}
+
+type PieceCheck = for<'a> fn(&Scanner<'a>, &'a PhpFile, Piece<'a>) -> Option<Verdict<'a>>;
+
+/// The checks that are given a tag, an attribute or a name in a script.
+const ON_PIECES: &[(&str, PieceCheck)] = &[("tag-left-open", livewire::tag_left_open)];
+
+pub(super) fn run_on_piece<'a>(
+    name: &str,
+    scanner: &Scanner<'a>,
+    file: &'a PhpFile,
+    piece: Piece<'a>,
+) -> Option<Verdict<'a>> {
+    ON_PIECES.iter().find(|(known, _)| *known == name)?.1(scanner, file, piece)
 }
 
 pub(super) fn run<'a>(name: &str, scanner: &Scanner<'a>, node: Node<'a>) -> Vec<Verdict<'a>> {

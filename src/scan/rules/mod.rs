@@ -3,6 +3,7 @@
 mod builders;
 mod claims;
 mod matcher;
+mod templates;
 mod usage;
 mod validation;
 
@@ -23,7 +24,7 @@ use super::{
 use crate::{
     kb::{Entry, KnowledgeBase, Level, Names, Pattern, file_glob, wildcard},
     packages::Upgrade,
-    php::{Key, KeyMap, Kind, Node, PhpFile, Span},
+    php::{Key, KeyMap, Kind, Node, PhpFile, Span, is_script},
     project::Composer,
     semantic::index::AppIndex,
 };
@@ -110,6 +111,7 @@ pub(super) struct RuleSet<'k> {
     on_config: Vec<Watch<'k>>,
     on_validation: Vec<Watch<'k>>,
     on_text: Vec<Watch<'k>>,
+    on_templates: Vec<Watch<'k>>,
 }
 
 impl<'k> RuleSet<'k> {
@@ -151,6 +153,9 @@ impl<'k> RuleSet<'k> {
         let pattern = watch.pattern;
         if !pattern.has_subject() {
             return self.on_files.push(watch);
+        }
+        if pattern.is_about_markup() {
+            return self.on_templates.push(watch);
         }
         let unnamed = [
             (&pattern.new, &mut self.on_new),
@@ -244,6 +249,7 @@ impl<'a> Scanner<'a> {
 
     /// Directives, odd syntax and regular expressions, which have no node of their own.
     pub(super) fn apply_text_rules(&self, file: &'a PhpFile, hits: &mut Vec<(usize, Hit<'a>)>) {
+        self.apply_template_rules(file, hits);
         for &watch in &self.rules.on_text {
             let directives =
                 file.directives.iter().filter(|directive| watch.pattern.directive.include(file.text(directive.name)));
@@ -262,6 +268,7 @@ impl<'a> Scanner<'a> {
             let regexes = &rule.entry.detection.regex_patterns;
             if regexes.is_empty()
                 || rule.stop <= self.upgrade.start()
+                || is_script(&file.path)
                 || !(rule.regex_files.is_empty() || rule.regex_files.is_match(&file.path))
             {
                 continue;
