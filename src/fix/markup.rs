@@ -26,7 +26,12 @@ pub(super) fn apply<'a>(draft: &mut Draft<'a>, remedy: &Remedy, file: &'a PhpFil
 }
 
 /// Renames the piece or, if its name is not among the old ones, its value or first argument.
-fn rename<'a>(draft: &mut Draft<'a>, file: &'a PhpFile, piece: Piece<'a>, names: &BTreeMap<String, String>) -> Option<()> {
+fn rename<'a>(
+    draft: &mut Draft<'a>,
+    file: &'a PhpFile,
+    piece: Piece<'a>,
+    names: &BTreeMap<String, String>,
+) -> Option<()> {
     let markup = file.markup();
     let renamed = |span: Span| Some((span, names.get(file.text(span))?));
     let (span, new) = match piece {
@@ -49,7 +54,8 @@ fn rename<'a>(draft: &mut Draft<'a>, file: &'a PhpFile, piece: Piece<'a>, names:
             }
         }
         Piece::Script(reference) => {
-            let written = Span { start: reference.span.end.saturating_sub(reference.name.len() as u32), ..reference.span };
+            let written =
+                Span { start: reference.span.end.saturating_sub(reference.name.len() as u32), ..reference.span };
             let first_argument = || renamed(markup.string_in(*reference.arguments.as_ref()?.first()?)?);
             renamed(written).or(renamed(reference.last_member)).or_else(first_argument)?
         }
@@ -66,7 +72,8 @@ fn rename_tag<'a>(draft: &mut Draft<'a>, file: &'a PhpFile, tag: &Tag, new: &str
         None if !tag.is_self_closing && file.source.contains(&format!("</{old}")) => return None,
         _ => {}
     }
-    let is_unclosed_twin = |other: &Tag| other.closing_name.is_none() && !other.is_self_closing && file.text(other.name) == old;
+    let is_unclosed_twin =
+        |other: &Tag| other.closing_name.is_none() && !other.is_self_closing && file.text(other.name) == old;
     let parent = tag.parent.map(|parent| &file.markup().tags[parent]);
     if tag.closing_name.is_some() && parent.is_some_and(is_unclosed_twin) {
         return None;

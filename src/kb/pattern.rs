@@ -94,7 +94,10 @@ impl Pattern {
     pub fn walk(&self) -> Vec<&Self> {
         let lists =
             [&self.receiver, &self.value, &self.item, &self.item_of, &self.argument_of, &self.inside, &self.contains];
-        let nested = lists.into_iter().chain([&self.any, &self.all, &self.not, &self.has_attribute]).flat_map(|list| list.iter());
+        let nested = lists
+            .into_iter()
+            .chain([&self.any, &self.all, &self.not, &self.has_attribute])
+            .flat_map(|list| list.iter());
         std::iter::once(self).chain(nested.chain(self.args.values()).flat_map(Self::walk)).collect()
     }
 }

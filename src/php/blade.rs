@@ -75,17 +75,17 @@ struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     fn new(source: &'a str, is_php: &'a mut dyn FnMut(&str) -> bool) -> Self {
-    Self {
-        source,
-        sheet: Sheet::new(source),
-        directives: Vec::new(),
-        inert: Vec::new(),
-        is_php,
-        never_closed: Vec::new(),
-        component_tag: None,
-        patience: MAX_PASSES * source.len(),
-        given_up_at: None,
-    }
+        Self {
+            source,
+            sheet: Sheet::new(source),
+            directives: Vec::new(),
+            inert: Vec::new(),
+            is_php,
+            never_closed: Vec::new(),
+            component_tag: None,
+            patience: MAX_PASSES * source.len(),
+            given_up_at: None,
+        }
     }
 
     /// Handles what stands at this offset, and returns the next offset to look at.

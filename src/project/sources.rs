@@ -73,7 +73,8 @@ impl Sources {
 
     /// Parses files that are not on disk, such as the examples of a rule.
     pub fn from_texts(files: Vec<(String, impl Into<Vec<u8>> + Send)>) -> Self {
-        let (code, others): (Vec<_>, Vec<_>) = files.into_iter().partition(|(path, _)| path.ends_with(".php") || walk::is_app_script(path));
+        let (code, others): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|(path, _)| path.ends_with(".php") || walk::is_app_script(path));
         let mut sources: Self =
             workers().install(|| code.into_iter().map(|(path, text)| parse(path, text.into())).collect());
         others.into_iter().for_each(|(path, text)| sources.add_data(path, &text.into()));

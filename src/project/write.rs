@@ -117,7 +117,8 @@ impl Writer<'_> {
     /// The place of a file of the project's own code. A journal may come from a stranger.
     fn locate(&self, file: &str) -> Result<PathBuf, WriteError> {
         let mut path = self.root.to_owned();
-        let is_code = file == "composer.json" || file.to_ascii_lowercase().ends_with(".php") || super::walk::is_app_script(file);
+        let is_code =
+            file == "composer.json" || file.to_ascii_lowercase().ends_with(".php") || super::walk::is_app_script(file);
         let is_plain = Path::new(file).components().all(|part| {
             path.push(part);
             matches!(part, Component::Normal(name) if !name.as_encoded_bytes().starts_with(b".")) && !path.is_symlink()

@@ -26,7 +26,7 @@ fn assert_finds(pattern: Value, path: &str, text: &str) {
 #[track_caller]
 fn assert_becomes(pattern: Value, fix: Value, path: &str, before: &str, after: &str) {
     let app = app_with_rule(pattern, fix).with(path, before);
-    let run = app.run(&["fix", "--kb-path", "rules", "--only", "markup", "--write"]);
+    let run = app.run(&["fix", "--kb-path", "rules", "--only", "markup"]);
     assert_eq!(std::fs::read_to_string(app.path().join(path)).unwrap(), after, "{}{}", run.stdout, run.stderr);
 }
 
@@ -102,7 +102,8 @@ fn a_rename_keeps_a_template_whole() {
     assert_becomes(tag(), rename(), VIEW, "<x-a><x-a /><x-a>é</x-a></x-a>", "<x-b><x-b /><x-b>é</x-b></x-b>");
     let shared_end = "@if($a) <x-a one> @else <x-a two> @endif </x-a>";
     assert_becomes(tag(), rename(), VIEW, shared_end, shared_end);
-    let slots = ["<x-slot:a>1</x-slot:a><x-slot name='a'>2</x-slot>", "<x-slot:b>1</x-slot:b><x-slot name='b'>2</x-slot>"];
+    let slots =
+        ["<x-slot:a>1</x-slot:a><x-slot name='a'>2</x-slot>", "<x-slot:b>1</x-slot:b><x-slot name='b'>2</x-slot>"];
     assert_becomes(json!({"slot": "a"}), json!({"rename": {"a": "b"}}), VIEW, slots[0], slots[1]);
     let icon = json!({"attribute": "icon", "value": {"string": "a"}});
     assert_becomes(icon, json!({"rename": {"a": "b"}}), VIEW, "<x-c icon=\"a\" />", "<x-c icon=\"b\" />");
@@ -118,7 +119,9 @@ fn a_template_that_is_cut_off_anywhere_can_be_read() {
     let view = "<é><x-a :b=\"$c\" ::d='e(' f=é/ @if(1) g.h@endif = {{ $i }} é><!-- <x-b> --><script>import é from 'é\\é';\
         `${a?.b?.(/[/]é/, ...c).d}\\é` /* é */</script></x-a><style>é";
     for (cut, _) in view.char_indices() {
-        for (path, text) in ["a.blade.php", "a.js"].into_iter().flat_map(|path| [(path, &view[..cut]), (path, &view[cut..])]) {
+        for (path, text) in
+            ["a.blade.php", "a.js"].into_iter().flat_map(|path| [(path, &view[..cut]), (path, &view[cut..])])
+        {
             let file = Parser::default().parse(path.to_owned(), text.into());
             let markup = file.markup();
             for span in markup.pieces().map(|piece| piece.span()) {

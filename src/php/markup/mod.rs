@@ -135,7 +135,9 @@ impl Markup {
         const INLINE: &str = "x-slot:";
         match file.text(tag.name) {
             "x-slot" | "x:slot" => self.attributes_of(tag).iter().find(|name| file.text(name.name) == "name")?.value,
-            name => name.starts_with(INLINE).then_some(Span { start: tag.name.start + INLINE.len() as u32, ..tag.name }),
+            name => {
+                name.starts_with(INLINE).then_some(Span { start: tag.name.start + INLINE.len() as u32, ..tag.name })
+            }
         }
     }
 }

@@ -59,7 +59,16 @@ impl<'a> Lexer<'a> {
         comments: &'a mut Vec<Span>,
     ) -> Self {
         let (text, at) = (&text[..code.end as usize], code.start as usize);
-        Self { text, at, attribute, references, comments, brackets: Vec::new(), is_after_value: false, closed_call: None }
+        Self {
+            text,
+            at,
+            attribute,
+            references,
+            comments,
+            brackets: Vec::new(),
+            is_after_value: false,
+            closed_call: None,
+        }
     }
 
     pub fn run(mut self) {
@@ -86,7 +95,8 @@ impl<'a> Lexer<'a> {
     }
 
     fn comment(&mut self, closer: &[u8], kept: usize) {
-        let end = memmem::find(self.rest(self.at + 2), closer).map_or(self.text.len(), |found| self.at + 2 + found + kept);
+        let end =
+            memmem::find(self.rest(self.at + 2), closer).map_or(self.text.len(), |found| self.at + 2 + found + kept);
         self.comments.push(Span::new(self.at, end));
         self.at = end;
     }
@@ -176,7 +186,8 @@ impl<'a> Lexer<'a> {
         let text = self.text;
         let word = |span: Span| String::from_utf8_lossy(&text[span.range()]);
         let starts_with_member = matches!(text[start], b'.' | b'?');
-        let mut last_member = Span::new(start, if starts_with_member { start } else { self.skip(start + 1, is_in_word) });
+        let mut last_member =
+            Span::new(start, if starts_with_member { start } else { self.skip(start + 1, is_in_word) });
         let earlier = after.map(|call| &self.references[call].name).filter(|name| name.len() < MAX_NAME_LENGTH);
         let mut name = earlier.map_or_else(|| word(last_member).into_owned(), |earlier| format!("{earlier}()"));
         while let Some(member) = self.member_at(self.after_blanks(last_member.end as usize)) {
@@ -191,7 +202,8 @@ impl<'a> Lexer<'a> {
         let (position, bracket) = (self.references.len(), self.after_blanks(self.at));
         let bracket = bracket + if self.rest(bracket).starts_with(b"?.(") { 2 } else { 0 };
         let is_call = self.rest(bracket).starts_with(b"(");
-        let arguments = (name == "import" && !is_call).then(|| self.imported_module()).flatten().map(|module| vec![module]);
+        let arguments =
+            (name == "import" && !is_call).then(|| self.imported_module()).flatten().map(|module| vec![module]);
         let (span, attribute) = (Span::new(start, self.at), self.attribute);
         self.references.push(Reference { name, span, last_member, arguments, end: span.end, next: None, attribute });
         after.into_iter().for_each(|call| self.references[call].next = Some(position));
@@ -202,7 +214,8 @@ impl<'a> Lexer<'a> {
     }
 
     fn imported_module(&self) -> Option<Span> {
-        let quote = self.at + self.rest(self.at).iter().take(MAX_IMPORT_LENGTH).position(|byte| b"'\";".contains(byte))?;
+        let quote =
+            self.at + self.rest(self.at).iter().take(MAX_IMPORT_LENGTH).position(|byte| b"'\";".contains(byte))?;
         (self.text[quote] != b';').then(|| Span::new(quote, self.after_quoted(quote, self.text[quote])))
     }
 }

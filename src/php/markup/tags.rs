@@ -76,7 +76,8 @@ impl<'m> TagReader<'m> {
             if self.rest(at).starts_with(b"!--") {
                 comment_end = self.find(at, b"-->");
             } else if self.rest(start).first().is_some_and(u8::is_ascii_alphabetic) {
-                let name = Span::new(start, self.skip(start, |byte| !byte.is_ascii_whitespace() && !b"/<>".contains(&byte)));
+                let name =
+                    Span::new(start, self.skip(start, |byte| !byte.is_ascii_whitespace() && !b"/<>".contains(&byte)));
                 at = if is_closing { self.close(name) } else { self.tag(name) };
             }
         }
@@ -101,7 +102,8 @@ impl<'m> TagReader<'m> {
     fn close(&mut self, name: Span) -> usize {
         let closes = |tag: &usize| {
             let opened = self.text(self.markup.tags[*tag].name);
-            opened.eq_ignore_ascii_case(self.text(name)) || (opened.starts_with(b"x-slot") && self.text(name) == b"x-slot")
+            opened.eq_ignore_ascii_case(self.text(name))
+                || (opened.starts_with(b"x-slot") && self.text(name) == b"x-slot")
         };
         if let Some(depth) = self.open.iter().rposition(closes) {
             self.markup.tags[self.open[depth]].closing_name = Some(name);
@@ -141,7 +143,8 @@ impl<'m> TagReader<'m> {
         }
         let body = Span::new((at + 1).min(self.end), self.find(at, if is_script { b"</script" } else { b"</style" }));
         let is_template = self.markup.attributes[first_attribute..].iter().filter_map(|kind| kind.value).any(|kind| {
-            self.text(kind).starts_with(b"text/") && (self.text(kind).ends_with(b"template") || self.text(kind).ends_with(b"html"))
+            self.text(kind).starts_with(b"text/")
+                && (self.text(kind).ends_with(b"template") || self.text(kind).ends_with(b"html"))
         });
         if is_template {
             return at;
@@ -174,11 +177,15 @@ impl<'m> TagReader<'m> {
         }
         let name_start = self.skip(start, |byte| byte == b':');
         let dot = self.text(Span::new(name_start, name_end)).iter().position(|byte| *byte == b'.');
-        let (name, is_bound) = (Span::new(name_start, dot.map_or(name_end, |dot| name_start + dot)), name_start > start);
+        let (name, is_bound) =
+            (Span::new(name_start, dot.map_or(name_end, |dot| name_start + dot)), name_start > start);
         // A component may hand any of its attributes on as code, but those that it binds are PHP.
         let is_code = match is_on_component {
             true => name_start != start + 1,
-            false => is_bound || [&b"x-"[..], b"@", b"wire:", b"on", b"v-"].iter().any(|lead| self.text(name).starts_with(lead)),
+            false => {
+                is_bound
+                    || [&b"x-"[..], b"@", b"wire:", b"on", b"v-"].iter().any(|lead| self.text(name).starts_with(lead))
+            }
         };
         let is_link_to_code = value.is_some_and(|value| self.text(value).starts_with(b"javascript:"));
         if let Some(code) = value.filter(|_| is_code || is_link_to_code) {

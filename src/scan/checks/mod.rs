@@ -16,7 +16,11 @@ mod routing;
 mod values;
 
 use super::{Scanner, finding::Clues};
-use crate::{kb::Level, php::{Node, PhpFile, Piece}, version::Series};
+use crate::{
+    kb::Level,
+    php::{Node, PhpFile, Piece},
+    version::Series,
+};
 
 /// A check's objection to the node that it was given, or to a place that belongs to it.
 pub(super) struct Verdict<'a> {

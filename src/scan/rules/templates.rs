@@ -4,11 +4,7 @@ use super::{Purpose, Watch};
 use crate::{
     kb::{Level, Names, Pattern, Shape, Slot},
     php::{Markup, PhpFile, Piece, Span, Tag},
-    scan::{
-        Scanner, checks,
-        checks::Verdict,
-        finding::Hit,
-    },
+    scan::{Scanner, checks, checks::Verdict, finding::Hit},
 };
 
 impl<'a> Scanner<'a> {
@@ -40,13 +36,16 @@ impl<'a> Scanner<'a> {
             return None;
         }
         let name = match piece {
-            Piece::Tag(tag) => template.slot(tag).filter(|_| !pattern.slot.is_empty()).unwrap_or(template.text(tag.name)),
+            Piece::Tag(tag) => {
+                template.slot(tag).filter(|_| !pattern.slot.is_empty()).unwrap_or(template.text(tag.name))
+            }
             Piece::Attribute(attribute) => template.text(Span { end: attribute.modifiers.end, ..attribute.name }),
             Piece::Script(reference) => &reference.name,
         };
         let value = template.value(piece).map_or("", |value| template.text(value));
         let message = pattern.message.as_ref().or(rule.entry.message.as_ref()).unwrap_or(&rule.entry.title);
-        let message = message.replace("{detail}", &detail).replace("{name}", name).replace("{value}", &shortened(value));
+        let message =
+            message.replace("{detail}", &detail).replace("{name}", name).replace("{value}", &shortened(value));
         let level = pattern.level.unwrap_or(rule.entry.level).min(ceiling);
         Some(Hit { node, span: piece.span(), level, message, stop: rule.stop, clues })
     }
@@ -120,7 +119,8 @@ impl<'a> Template<'a> {
         };
         let arguments = reference.and_then(|reference| reference.arguments.as_deref());
         let has_argument = |(slot, inner): (&Slot, &Pattern)| {
-            let is_in_slot = |position: usize| matches!(*slot, Slot::Any) || matches!(*slot, Slot::At(at, _) if at == position);
+            let is_in_slot =
+                |position: usize| matches!(*slot, Slot::Any) || matches!(*slot, Slot::At(at, _) if at == position);
             (arguments.into_iter().flatten().enumerate())
                 .any(|(position, code)| is_in_slot(position) && self.text_fits(inner, *code, markup.string_in(*code)))
         };
@@ -157,7 +157,9 @@ impl<'a> Template<'a> {
     /// For an attribute, the tags in its own count too.
     fn pieces_in(self, piece: Piece<'a>) -> impl Iterator<Item = Piece<'a>> {
         let (tag, code) = match piece {
-            Piece::Tag(tag) => (Some(tag), Span { end: tag.closing_name.map_or(tag.end, |name| name.start), ..tag.name }),
+            Piece::Tag(tag) => {
+                (Some(tag), Span { end: tag.closing_name.map_or(tag.end, |name| name.start), ..tag.name })
+            }
             Piece::Attribute(attribute) => (Some(&self.markup.tags[attribute.tag]), attribute.span),
             Piece::Script(reference) => (None, Span { start: reference.span.end, end: reference.end }),
         };
