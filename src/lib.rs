@@ -34,6 +34,7 @@ pub mod registry;
 pub mod report;
 pub mod scan;
 pub mod semantic;
+pub mod upgrade;
 pub mod version;
 
 #[path = "../prompts/mod.rs"]

@@ -10,14 +10,12 @@ use super::{FAILED, GlobalOptions, app::App, print, print_json, progress};
 use crate::{
     fix::{Operation, Proposal, Selection},
     packages::Target,
-    project::{Journal, Replacement, plan_fingerprint},
+    project::{Replacement, plan_fingerprint},
     registry::{Envelope, Error, Layer, OpenProject, Workspace},
     report::{counted, printable},
     scan::Counts,
+    upgrade::apply::{self, some_of},
 };
-
-/// How many files a message names.
-const NAMED_FILES: usize = 5;
 
 #[derive(Args)]
 pub struct PlanOptions {
@@ -80,7 +78,10 @@ pub fn fix(options: &FixOptions, global: &GlobalOptions) -> Result<u8, Error> {
     let what = &options.what;
     what.run(global, |project, warnings| {
         let writer = project.project.writer()?;
-        let (proposal, done) = match writer.unfinished()? {
+        let unfinished = apply::recover(&writer, warnings)?;
+        // Taking a job back may have changed composer.json.
+        let project = &project.reopen()?;
+        let (proposal, done) = match unfinished {
             Some(journal) => {
                 options.require_reviewed(&journal.files)?;
                 writer.complete(&journal)?;
@@ -95,16 +96,11 @@ pub fn fix(options: &FixOptions, global: &GlobalOptions) -> Result<u8, Error> {
             }
             None => {
                 let proposal = what.propose(project, what.app.target())?;
-                let journal = Journal::new(proposal.from.to_string(), proposal.to.to_string(), proposal.replacements());
-                options.require_reviewed(&journal.files)?;
-                if !proposal.files.is_empty() {
-                    options.require_committed(project, &proposal, warnings)?;
-                    writer.write(
-                        &journal,
-                        &proposal.files.iter().map(|file| file.after.as_deref()).collect::<Vec<_>>(),
-                    )?;
-                }
-                (proposal, journal.files)
+                let replacements = proposal.replacements();
+                options.require_reviewed(&replacements)?;
+                apply::require_undo(&project.project, &proposal.files, options.allow_dirty, warnings)?;
+                apply::write(&writer, [proposal.from, proposal.to], &proposal.files)?;
+                (proposal, replacements)
             }
         };
         if what.format == Format::Text {
@@ -136,12 +132,6 @@ fn print_diff(diff: &[u8]) -> Result<(), Error> {
             writeln!(out, "{style}{}{style:#}", printable(line))
         })
     })
-}
-
-fn some_of(files: &[String]) -> String {
-    let more =
-        if files.len() > NAMED_FILES { format!(" and {} more", files.len() - NAMED_FILES) } else { String::new() };
-    printable(&files[..files.len().min(NAMED_FILES)].join(", ")) + &more
 }
 
 impl PlanOptions {
@@ -246,31 +236,6 @@ impl FixOptions {
                  Nothing was written. Run `ascend plan` again with the same options.",
             )),
             _ => Ok(()),
-        }
-    }
-
-    fn require_committed(
-        &self,
-        open: &OpenProject,
-        proposal: &Proposal,
-        warnings: &mut Vec<String>,
-    ) -> Result<(), Error> {
-        let refuse = |why: String| {
-            Err(Error::invalid(format!("{why} Nothing was written; pass --allow-dirty to go on all the same.")))
-        };
-        match open.project.git_state(proposal.files.iter().map(|file| file.path.as_str())) {
-            Err(reason) if !self.allow_dirty => {
-                refuse(format!("Whether there are uncommitted changes cannot be told ({reason})."))
-            }
-            Ok(state) if !self.allow_dirty && !state.uncommitted.is_empty() => refuse(format!(
-                "There are uncommitted changes in {}. Commit or stash them first.",
-                some_of(&state.uncommitted)
-            )),
-            state => {
-                let has_no_undo = state.is_ok_and(|state| state.has_untracked);
-                warnings.extend(has_no_undo.then(|| "These files are not under git, so there is no undo.".to_owned()));
-                Ok(())
-            }
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{OpenApi, Operation, path_parameters};
+use super::{OpenApi, Operation, node::Node, path_parameters};
 
 /// The keywords that mean the same in OpenAPI and to every client.
 const PLAIN_KEYWORDS: [&str; 14] = [
@@ -39,12 +39,12 @@ pub(super) fn of(api: &OpenApi, operation: &Operation) -> Result<Input, String> 
         properties.insert(name.to_owned(), json!({"type": "string"}));
         required.push(name.into());
     }
-    let lists = [operation.shared, operation.details].map(|owner| owner["parameters"].as_array());
-    for parameter in lists.into_iter().flatten().flatten() {
+    let lists = [operation.shared, operation.details].map(|owner| owner["parameters"].items());
+    for parameter in lists.into_iter().flatten() {
         let parameter = api.resolve(parameter)?;
         // PHP's `ids[]` is the list `ids`, and is sent with its brackets again.
         let name = parameter["name"].as_str().ok_or("a parameter has no name")?.trim_end_matches("[]");
-        let is_required = parameter["required"] == true;
+        let is_required = parameter["required"].is_true();
         match parameter["in"].as_str() {
             Some("path") => {}
             Some("query") => query.push(name.to_owned()),
@@ -57,14 +57,14 @@ pub(super) fn of(api: &OpenApi, operation: &Operation) -> Result<Input, String> 
             _ => return Err(format!("it needs the header or cookie `{name}`")),
         }
         let mut schema = inliner.inline(&parameter["schema"], 0)?;
-        schema.extend(parameter.get("description").map(|text| ("description".to_owned(), text.clone())));
+        schema.extend(parameter.get("description").map(|text| ("description".to_owned(), text.to_value())));
         properties.insert(name.to_owned(), schema.into());
         required.extend(is_required.then(|| name.into()));
     }
 
     let mut takes_more = false;
-    if let Some(content) = api.resolve(&operation.details["requestBody"])?["content"].as_object() {
-        let (_, media) = content.iter().find(|(kind, _)| kind.contains("json")).ok_or("its body is not JSON")?;
+    if let content @ Node::Map(_) = &api.resolve(&operation.details["requestBody"])?["content"] {
+        let (_, media) = content.fields().find(|(kind, _)| kind.contains("json")).ok_or("its body is not JSON")?;
         let body = Value::from(inliner.inline(&media["schema"], 0)?);
         if body.get("type").is_some_and(|kind| kind != "object") {
             return Err("its body is not a JSON object".to_owned());
@@ -91,32 +91,35 @@ struct Inliner<'d> {
 
 impl Inliner<'_> {
     /// A schema without references and combinators, which several clients refuse.
-    fn inline(&mut self, schema: &Value, depth: usize) -> Result<Map<String, Value>, String> {
+    fn inline(&mut self, schema: &Node, depth: usize) -> Result<Map<String, Value>, String> {
         let schema = self.api.resolve(schema)?;
-        let keep = |keyword: &&str| Some(((*keyword).to_owned(), schema.get(*keyword)?.clone()));
-        let mut own: Map<String, Value> = PLAIN_KEYWORDS.iter().filter_map(keep).collect();
-        if let Some(types) = schema["type"].as_array() {
-            own.extend(types.iter().find(|kind| *kind != "null").map(|kind| ("type".to_owned(), kind.clone())));
-        }
+        let keep = |keyword: &&str| Some(((*keyword).to_owned(), schema.get(keyword)?.to_value()));
+        let mut inlined: Map<String, Value> = PLAIN_KEYWORDS.iter().filter_map(keep).collect();
+        let first_type = schema["type"].items().iter().find(|kind| kind.as_str() != Some("null"));
+        inlined.extend(first_type.map(|kind| ("type".to_owned(), kind.to_value())));
         for (bound, exclusive) in [("minimum", "exclusiveMinimum"), ("maximum", "exclusiveMaximum")] {
             // OpenAPI 3.0 has a flag where JSON Schema has the number.
-            let limit =
-                if schema[exclusive] == true { own.shift_remove(bound) } else { schema.get(exclusive).cloned() };
-            own.extend(limit.filter(Value::is_number).map(|limit| (exclusive.to_owned(), limit)));
+            let limit = if schema[exclusive].is_true() {
+                inlined.shift_remove(bound)
+            } else {
+                schema.get(exclusive).map(Node::to_value)
+            };
+            inlined.extend(limit.filter(Value::is_number).map(|limit| (exclusive.to_owned(), limit)));
         }
         self.budget = self.budget.saturating_sub(1);
         let goes_on = depth < MAX_DEPTH && self.budget > 0;
-        if schema["type"] == "array" || own.get("type").is_some_and(|kind| kind == "array") {
+        if inlined.get("type").is_some_and(|kind| kind == "array") {
             let items = if goes_on { self.inline(&schema["items"], depth + 1)? } else { Map::new() };
-            own.insert("items".to_owned(), items.into());
+            inlined.insert("items".to_owned(), items.into());
         }
         if !goes_on {
-            return Ok(own);
+            return Ok(inlined);
         }
 
-        let (mut properties, mut required) = (Map::new(), schema["required"].as_array().cloned().unwrap_or_default());
+        let (mut properties, mut required) =
+            (Map::new(), schema["required"].items().iter().map(Node::to_value).collect::<Vec<_>>());
         for combinator in ["allOf", "oneOf", "anyOf"] {
-            let parts = schema[combinator].as_array().into_iter().flatten().filter(|part| part["type"] != "null");
+            let parts = schema[combinator].items().iter().filter(|part| part["type"].as_str() != Some("null"));
             let parts: Vec<_> = parts.map(|part| self.inline(part, depth + 1)).collect::<Result<_, _>>()?;
             // Of alternatives only the properties are offered; the app judges which go together.
             let all_hold = combinator == "allOf" || parts.len() == 1;
@@ -124,27 +127,29 @@ impl Inliner<'_> {
                 match (keyword.as_str(), value) {
                     ("properties", Value::Object(more)) => properties.extend(more),
                     ("required", Value::Array(more)) if all_hold => required.extend(more),
-                    (_, value) if all_hold => _ = own.entry(keyword).or_insert(value),
+                    (_, value) if all_hold => _ = inlined.entry(keyword).or_insert(value),
                     _ => {}
                 }
             }
         }
-        for (name, property) in schema["properties"].as_object().into_iter().flatten() {
-            if property["readOnly"] != true && self.api.resolve(property)?["readOnly"] != true {
-                properties.insert(name.clone(), self.inline(property, depth + 1)?.into());
+        for (name, property) in schema["properties"].fields() {
+            if !property["readOnly"].is_true() && !self.api.resolve(property)?["readOnly"].is_true() {
+                properties.insert(name.to_owned(), self.inline(property, depth + 1)?.into());
             }
         }
         if !properties.is_empty() {
             required.retain(|name| name.as_str().is_some_and(|name| properties.contains_key(name)));
             let required: Vec<&String> =
                 properties.keys().filter(|name| required.contains(&name.as_str().into())).collect();
-            own.entry("type").or_insert("object".into());
-            own.extend((!required.is_empty()).then(|| ("required".to_owned(), json!(required))));
-            own.insert("properties".to_owned(), properties.into());
+            inlined.entry("type").or_insert("object".into());
+            inlined.extend((!required.is_empty()).then(|| ("required".to_owned(), json!(required))));
+            inlined.insert("properties".to_owned(), properties.into());
         }
-        own.extend(
-            schema.get("additionalProperties").map(|more| ("additionalProperties".to_owned(), (*more != false).into())),
+        inlined.extend(
+            schema
+                .get("additionalProperties")
+                .map(|more| ("additionalProperties".to_owned(), (more.as_bool() != Some(false)).into())),
         );
-        Ok(own)
+        Ok(inlined)
     }
 }

@@ -2,6 +2,7 @@
 
 mod catalog;
 mod input_schema;
+mod node;
 mod openapi;
 
 pub use self::{

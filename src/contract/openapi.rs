@@ -1,21 +1,19 @@
 //! Reads the operations of an OpenAPI 3 document. References are followed only inside the document.
 
-use serde_json::Value;
-
-use super::ContractError;
+use super::{ContractError, node::Node};
 use crate::project::decode;
 
 pub struct OpenApi {
-    document: Value,
+    document: Node,
 }
 
 pub struct Operation<'d> {
     /// In upper case.
     pub method: String,
     pub path: &'d str,
-    pub details: &'d Value,
+    pub(super) details: &'d Node,
     /// What all operations of the path share.
-    pub(super) shared: &'d Value,
+    pub(super) shared: &'d Node,
 }
 
 const METHODS: [&str; 8] = ["get", "post", "put", "patch", "delete", "head", "options", "trace"];
@@ -25,14 +23,14 @@ impl OpenApi {
     pub fn parse(file: &str, bytes: &[u8]) -> Result<Self, ContractError> {
         let text = decode(bytes);
         let invalid = |format: &str, error: String| ContractError(format!("{file} is not valid {format}: {error}."));
-        let document: Value = if file.ends_with(".json") {
+        let document: Node = if file.ends_with(".json") {
             serde_json::from_str(&text).map_err(|error| invalid("JSON", error.to_string()))?
         } else {
             // OpenAPI asks for YAML 1.2, where `no` and `on` are text. A snippet could show a secret.
             let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
             serde_saphyr::from_str_with_options(&text, options).map_err(|error| invalid("YAML", error.to_string()))?
         };
-        match document["openapi"].to_string().trim_matches('"') {
+        match document["openapi"].to_value().to_string().trim_matches('"') {
             version if version.starts_with('3') => Ok(Self { document }),
             _ if document.get("swagger").is_some() => {
                 Err(ContractError(format!("{file} is Swagger 2; convert it to OpenAPI 3.")))
@@ -41,15 +39,15 @@ impl OpenApi {
         }
     }
 
-    pub fn info(&self) -> &Value {
-        &self.document["info"]
+    pub fn info(&self) -> serde_json::Value {
+        self.document["info"].to_value()
     }
 
     /// What the first server's address puts before every path, such as `/api/v1`.
     pub fn base_path(&self) -> String {
-        let server = &self.document["servers"][0];
+        let Some(server) = self.document["servers"].items().first() else { return String::new() };
         let mut url = server["url"].as_str().unwrap_or_default().to_owned();
-        for (name, variable) in server["variables"].as_object().into_iter().flatten() {
+        for (name, variable) in server["variables"].fields() {
             url = url.replace(&format!("{{{name}}}"), variable["default"].as_str().unwrap_or_default());
         }
         let path = match url.split_once("//") {
@@ -62,8 +60,8 @@ impl OpenApi {
             .collect()
     }
 
-    fn paths(&self) -> impl Iterator<Item = (&String, &Value)> {
-        self.document["paths"].as_object().into_iter().flatten().filter(|(path, _)| path.starts_with('/'))
+    fn paths(&self) -> impl Iterator<Item = (&str, &Node)> {
+        self.document["paths"].fields().filter(|(path, _)| path.starts_with('/'))
     }
 
     pub fn operations(&self) -> impl Iterator<Item = Operation<'_>> {
@@ -80,7 +78,7 @@ impl OpenApi {
     }
 
     /// What a `$ref` leads to; any other value as it is.
-    pub(super) fn resolve<'d>(&'d self, mut value: &'d Value) -> Result<&'d Value, String> {
+    pub(super) fn resolve<'d>(&'d self, mut value: &'d Node) -> Result<&'d Node, String> {
         for _ in 0..MAX_REFERENCE_HOPS {
             let Some(reference) = value["$ref"].as_str() else { return Ok(value) };
             let pointer = reference.strip_prefix('#').ok_or("it refers to another file; bundle the document first")?;

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{FileChange, Proposal, diff::Hunk};
 use crate::{
     kb::{Index, utc_time},
-    project::{fingerprint, plan_fingerprint, redact},
+    project::{fingerprint, plan_fingerprint, redact_part},
     scan::{Counts, Finding},
 };
 
@@ -28,14 +28,20 @@ pub struct Snippet<'p> {
     pub cut_or_redacted: bool,
 }
 
-fn shorten(lines: &[&[u8]]) -> String {
+fn shorten(above: &[&[u8]], lines: &[&[u8]]) -> String {
+    let above = String::from_utf8_lossy(&above.concat()).into_owned();
     let shown = lines.iter().take(SNIPPET_LINES).map(|line| String::from_utf8_lossy(line)).collect::<String>();
     let cut = |line: &str| {
         let end = line.floor_char_boundary(SNIPPET_LINE_LENGTH);
         format!("{}{}", &line[..end], if end < line.len() { "…" } else { "" })
     };
     let rest = (lines.len() > SNIPPET_LINES).then(|| format!("… {} more lines", lines.len() - SNIPPET_LINES));
-    redact(&shown).lines().map(cut).chain(rest).collect::<Vec<_>>().join("\n")
+    redact_part(&format!("{above}{shown}"), above.len()..above.len() + shown.len())
+        .lines()
+        .map(cut)
+        .chain(rest)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 impl FileChange {
@@ -49,7 +55,7 @@ impl FileChange {
     }
 
     fn snippet(&self, hunk: &Hunk) -> Snippet<'_> {
-        let (before, after) = (shorten(&hunk.before), shorten(&hunk.after));
+        let (before, after) = (shorten(&hunk.above, &hunk.before), shorten(&hunk.above, &hunk.after));
         let is_whole = |shown: &str, lines: &[&[u8]]| {
             str::from_utf8(&lines.concat()).is_ok_and(|text| text.lines().collect::<Vec<_>>().join("\n") == shown)
         };

@@ -11,6 +11,8 @@ use super::FileChange;
 pub(super) struct Hunk<'a> {
     /// Of the first old line, from 1.
     pub line: usize,
+    /// The few unchanged lines above them.
+    pub above: Vec<&'a [u8]>,
     pub before: Vec<&'a [u8]>,
     pub after: Vec<&'a [u8]>,
 }
@@ -106,6 +108,7 @@ impl FileChange {
         }
         let hunk = |[from, to]: [Range<usize>; 2]| Hunk {
             line: from.start + 1,
+            above: old[from.start.saturating_sub(8)..from.start].to_vec(),
             before: old[from].to_vec(),
             after: new[to].to_vec(),
         };

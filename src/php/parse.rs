@@ -1,12 +1,15 @@
 use php_ast::StmtKind;
+use php_lexer::{Lexer, TokenKind};
 use php_rs_parser::{
     ArenaParseResult, ParseOptions, PhpVersion, bumpalo::Bump, diagnostics::ParseError, parse_arena_with,
 };
 
 use super::{Directive, Oddity, PhpFile, Problem, Span, blade, lower::Lowering, markup, template, tree::RawNode};
 
-/// The stack that a thread needs to parse the most deeply nested file of 2 MiB.
-pub const PARSER_STACK_SIZE: usize = 256 << 20;
+/// The stack that parsing takes for each byte of the most deeply nested file.
+pub const STACK_PER_BYTE: usize = 128;
+/// Enough for any file of 2 MiB.
+pub const PARSER_STACK_SIZE: usize = STACK_PER_BYTE * (2 << 20);
 
 /// What one unusual file took is not held on to for the life of a server.
 const MAX_KEPT_BYTES: usize = 32 << 20;
@@ -60,7 +63,7 @@ impl Parser {
             return self.lower(source, Some(&template::with_short_tags(source)), directives);
         }
         let is_too_deep = newest.errors.iter().any(|error| matches!(error, ParseError::NestingTooDeep { .. }));
-        let older = (!is_whole(&newest) && !is_too_deep)
+        let older = (!is_whole(&newest) && !is_too_deep && !has_long_chains(code))
             .then(|| parse_as(&self.arena, code, PhpVersion::Php74))
             .filter(is_whole);
         let parsed = older.as_ref().unwrap_or(&newest);
@@ -103,6 +106,29 @@ fn parse_as<'arena, 'src>(arena: &'arena Bump, code: &'src str, version: PhpVers
 
 fn is_whole(parsed: &ArenaParseResult<'_, '_>) -> bool {
     !parsed.errors.iter().any(ParseError::leaves_ast_incomplete)
+}
+
+/// Read as PHP 7, a chain of operators is walked again at each of its links.
+fn has_long_chains(code: &str) -> bool {
+    use TokenKind::*;
+    const MAX_STEPS: usize = 2_000_000;
+    // The links so far of the chain in each pair of brackets that is open.
+    let (mut lexer, mut outer, mut links, mut steps) = (Lexer::new(code), Vec::new(), 0, 0);
+    while steps < MAX_STEPS {
+        match lexer.next_token().kind {
+            Eof => return false,
+            Semicolon | Comma | CloseTag => links = 0,
+            LeftParen | LeftBracket | LeftBrace => outer.push(std::mem::take(&mut links)),
+            RightParen | RightBracket | RightBrace => links = outer.pop().unwrap_or_default(),
+            Dot | Plus | Minus | Star | Slash | Percent | Ampersand | Pipe | Caret | ShiftLeft | ShiftRight
+            | AmpersandAmpersand | PipePipe | And | Or | Xor => {
+                links += 1;
+                steps += links;
+            }
+            _ => {}
+        }
+    }
+    true
 }
 
 /// Leaves out the token that was found, which could be a string with a secret in it.

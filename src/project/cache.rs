@@ -169,10 +169,11 @@ fn a_project_larger_than_the_cache_stays_until_another_is_read() {
     let [first, second] = [(); 2].map(|()| {
         let folder = tempfile::tempdir().unwrap();
         ["a.php", "b.php"].iter().for_each(|name| std::fs::write(folder.path().join(name), "<?php f();").unwrap());
+        std::fs::write(folder.path().join("composer.json"), "{}").unwrap();
         folder
     });
     let read = |root: &Path| {
-        super::sources::load(root, "vendor", &Default::default(), Some(&cache), &Default::default()).unwrap()
+        super::Project::open(root).unwrap().sources(&Default::default(), Some(&cache), &Default::default()).unwrap()
     };
     let before = read(first.path());
     assert!(read(first.path()).is_same_as(&before));

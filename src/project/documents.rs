@@ -56,7 +56,7 @@ impl Project {
         control: &Control,
         is_wanted: impl Fn(&str) -> bool,
     ) -> Result<Vec<String>, ProjectError> {
-        let entries = walk::walk(&self.root, self.composer.manifest.vendor_folder(), limits, |_| true)?.flatten();
+        let entries = walk::walk(self, limits, |_| true)?.flatten();
         let files = entries
             .take_while(|_| !control.is_stopped())
             .filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));

@@ -52,7 +52,7 @@ pub fn read_named_file(path: &Path) -> Result<Vec<u8>, ProjectError> {
 }
 
 /// `.env` and its siblings hold secrets. `.env.example` is meant to be committed.
-fn is_env_file(path: &Path) -> bool {
+pub(super) fn is_env_file(path: &Path) -> bool {
     path.file_name()
         .and_then(|name| name.to_str())
         .is_some_and(|name| name.starts_with(".env") && name != ".env.example")

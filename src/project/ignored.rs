@@ -1,68 +1,154 @@
-//! What git leaves out of a project: all that a `.gitignore` names, unless git tracks it all the same.
+//! What is no part of a project in git's view: all that git ignores and does not track, and other checkouts.
 //!
 //! The walker's own support would open a `.gitignore` that is a FIFO or a link to a device, and knows nothing of the index.
 
 use std::{
     fs,
     path::{Path, PathBuf},
-    sync::{Mutex, OnceLock, PoisonError},
+    sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 
 use ignore::{
     DirEntry, WalkBuilder,
-    gitignore::{Gitignore, GitignoreBuilder},
+    gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path},
 };
 
-use super::{git_index::Tracked, walk::relative};
+use super::{
+    git::{self, Tracked},
+    loaded::Loaded,
+    walk::relative,
+};
 
 /// A larger one is not applied, so the files that it names are read.
 const MAX_GITIGNORE_SIZE: u64 = 64 << 10;
 
-/// A walk that leaves out what git does, and what `is_wanted` refuses. It must not be run in parallel.
-pub(super) fn walker(root: &Path, is_wanted: impl Fn(&DirEntry) -> bool + Send + Sync + 'static) -> WalkBuilder {
-    let rules = Mutex::new(patterns(root).map(|own| (0, Some(own))).into_iter().collect());
-    let ignored = Ignored { root: root.to_owned(), rules, tracked: OnceLock::new() };
-    let mut walk = WalkBuilder::new(root);
-    walk.standard_filters(false).filter_entry(move |entry| is_wanted(entry) && ignored.admits(entry));
-    walk
-}
-
-struct Ignored {
+/// Git's view of one project. Each part is worked out when a walk first needs it, so most audits never start git.
+pub(super) struct GitView {
     root: PathBuf,
-    /// The patterns of the folders around the present entry, by depth. None stands for a folder that is ignored whole.
-    rules: Mutex<Vec<(usize, Option<Gitignore>)>>,
-    tracked: OnceLock<Tracked>,
+    /// The root is a project, and not a folder of several, each of which may be a checkout.
+    is_project: bool,
+    outer_patterns: OnceLock<Option<Vec<Gitignore>>>,
+    tracked: OnceLock<Option<Tracked>>,
+    loaded: OnceLock<Loaded>,
 }
 
-impl Ignored {
-    fn admits(&self, entry: &DirEntry) -> bool {
-        let (path, is_folder) = (entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir()));
-        let mut rules = self.rules.lock().unwrap_or_else(PoisonError::into_inner);
-        while rules.pop_if(|(depth, _)| *depth >= entry.depth()).is_some() {}
-        let verdict = |(_, patterns): &(_, Option<Gitignore>)| {
-            let Some(patterns) = patterns else { return Some(true) };
-            Some(patterns.matched(path, is_folder)).filter(|found| !found.is_none()).map(|found| found.is_ignore())
-        };
-        let is_ignored = rules.iter().rev().find_map(verdict).unwrap_or(false);
-        if is_ignored {
-            let (tracked, name) = (self.tracked.get_or_init(|| Tracked::of(&self.root)), relative(&self.root, path));
-            // A submodule is tracked as one entry.
-            if !tracked.has(&name) {
-                rules.push((entry.depth(), None));
-                return is_folder && tracked.has_inside(&name);
+/// The patterns of the folders around the present entry, by depth. None stands for a folder that is ignored whole.
+type Patterns = Vec<(usize, Option<Gitignore>)>;
+
+impl GitView {
+    pub fn of(root: &Path) -> Arc<Self> {
+        Self::new(root, true)
+    }
+
+    pub fn around_projects(root: &Path) -> Arc<Self> {
+        Self::new(root, false)
+    }
+
+    fn new(root: &Path, is_project: bool) -> Arc<Self> {
+        let (outer_patterns, tracked, loaded) = Default::default();
+        Arc::new(Self { root: root.to_owned(), is_project, outer_patterns, tracked, loaded })
+    }
+
+    /// A walk that leaves out what git does, and what `is_wanted` refuses. It must not be run in parallel.
+    pub fn walker(self: &Arc<Self>, is_wanted: impl Fn(&DirEntry) -> bool + Send + Sync + 'static) -> WalkBuilder {
+        let outer = self.outer_patterns().into_iter().flatten().cloned();
+        let patterns = Mutex::new(outer.chain(gitignore_of(&self.root)).map(|found| (0, Some(found))).collect());
+        let (view, mut walk) = (self.clone(), WalkBuilder::new(&self.root));
+        walk.standard_filters(false).filter_entry(move |entry| {
+            is_wanted(entry) && view.admits(entry, &mut patterns.lock().unwrap_or_else(PoisonError::into_inner))
+        });
+        walk
+    }
+
+    /// The patterns from outside the project's folder, weakest first. None if the project is not under git.
+    fn outer_patterns(&self) -> Option<&Vec<Gitignore>> {
+        let find = || {
+            let top = git::top_of(&self.root)?;
+            let shared = git::shared_folder(top).unwrap_or_else(|| git::state_folder(top));
+            let global = gitconfig_excludes_path().and_then(|path| path.canonicalize().ok());
+            let excludes = global.into_iter().chain([shared.join("info/exclude")]);
+            let mut patterns: Vec<Gitignore> = excludes.filter_map(|file| patterns_in(&file, top)).collect();
+            let way: Vec<&Path> = self.root.ancestors().take_while(|folder| *folder != top).collect();
+            for folder in way.into_iter().rev() {
+                patterns.extend(folder.parent().and_then(gitignore_of));
+                let is_ignored = patterns.iter().rev().find_map(|found| verdict(found, folder, true)) == Some(true);
+                if is_ignored && self.tracked().is_none_or(Tracked::is_empty) {
+                    return None;
+                }
             }
+            Some(patterns)
+        };
+        self.outer_patterns.get_or_init(find).as_ref()
+    }
+
+    fn tracked(&self) -> Option<&Tracked> {
+        self.tracked.get_or_init(|| Tracked::of(&self.root)).as_ref()
+    }
+
+    fn loaded(&self) -> &Loaded {
+        self.loaded.get_or_init(|| Loaded::of(&self.root))
+    }
+
+    fn admits(&self, entry: &DirEntry, patterns: &mut Patterns) -> bool {
+        let (path, is_folder) = (entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir()));
+        while patterns.pop_if(|(depth, _)| *depth >= entry.depth()).is_some() {}
+        if is_folder && self.is_project && path.join(".git").exists() {
+            // Patterns from outside do not reach into a repository.
+            patterns.push((entry.depth(), Some(admitting_all(path))));
+            patterns.extend(gitignore_of(path).map(|found| (entry.depth(), Some(found))));
+            return self.is_part_of_project(path);
         }
-        rules.extend(is_folder.then(|| patterns(path)).flatten().map(|own| (entry.depth(), Some(own))));
+        let mut nearest_first = patterns.iter().rev().map(|(_, found)| found.as_ref());
+        let is_ignored =
+            nearest_first.find_map(|found| found.map_or(Some(true), |found| verdict(found, path, is_folder)));
+        if is_ignored == Some(true) {
+            patterns.push((entry.depth(), None));
+            return self.keeps_ignored(&relative(&self.root, path), is_folder);
+        }
+        patterns.extend(is_folder.then(|| gitignore_of(path)).flatten().map(|found| (entry.depth(), Some(found))));
         true
+    }
+
+    fn keeps_ignored(&self, path: &str, is_folder: bool) -> bool {
+        if self.outer_patterns().is_none() {
+            return self.loaded().has(path) || (is_folder && self.loaded().has_inside(path));
+        }
+        // If git cannot tell, too much is read rather than too little.
+        self.tracked().is_none_or(|tracked| tracked.has(path) || (is_folder && tracked.has_inside(path)))
+    }
+
+    /// A submodule is, and so is a clone that the app loads. A worktree is the same project over again.
+    fn is_part_of_project(&self, checkout: &Path) -> bool {
+        let path = relative(&self.root, checkout);
+        let is_tracked = || self.tracked().is_some_and(|tracked| tracked.has(&path) || tracked.has_inside(&path));
+        git::shared_folder(checkout).is_none()
+            && (self.loaded().has(&path) || self.loaded().has_inside(&path) || is_tracked())
     }
 }
 
-/// Like git, this follows no link and passes over faulty lines.
-fn patterns(folder: &Path) -> Option<Gitignore> {
-    let path = folder.join(".gitignore");
-    path.symlink_metadata().ok().filter(|own| own.is_file() && own.len() <= MAX_GITIGNORE_SIZE)?;
+/// Whether the patterns ignore a path, if they speak of it.
+fn verdict(patterns: &Gitignore, path: &Path, is_folder: bool) -> Option<bool> {
+    Some(patterns.matched(path, is_folder)).filter(|found| !found.is_none()).map(|found| found.is_ignore())
+}
+
+fn admitting_all(folder: &Path) -> Gitignore {
+    build(folder, "!*").unwrap_or_else(Gitignore::empty)
+}
+
+fn gitignore_of(folder: &Path) -> Option<Gitignore> {
+    patterns_in(&folder.join(".gitignore"), folder)
+}
+
+/// Like git, this follows no link.
+fn patterns_in(file: &Path, folder: &Path) -> Option<Gitignore> {
+    file.symlink_metadata().ok().filter(|found| found.is_file() && found.len() <= MAX_GITIGNORE_SIZE)?;
+    build(folder, String::from_utf8_lossy(&fs::read(file).ok()?).trim_start_matches('\u{feff}'))
+}
+
+/// Like git, this passes over faulty lines.
+fn build(folder: &Path, lines: &str) -> Option<Gitignore> {
     let mut patterns = GitignoreBuilder::new(folder);
-    for line in String::from_utf8_lossy(&fs::read(path).ok()?).trim_start_matches('\u{feff}').lines() {
+    for line in lines.lines() {
         _ = patterns.add_line(None, line);
     }
     patterns.build().ok()

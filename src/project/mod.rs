@@ -7,8 +7,8 @@ mod documents;
 mod env_names;
 mod files;
 mod git;
-mod git_index;
 mod ignored;
+mod loaded;
 mod php_pins;
 mod redact;
 mod roots;
@@ -28,12 +28,12 @@ pub use control::Control;
 pub use env_names::EnvNames;
 pub use files::{decode, read_data_file, read_named_file};
 pub use php_pins::PhpPin;
-pub use redact::{is_secret_name, redact, redact_credentials, redact_fields};
+pub use redact::{is_secret_name, redact, redact_credentials, redact_fields, redact_part};
 pub use roots::{Roots, fingerprint, sha256};
 pub use sources::{Skipped, Sources};
 pub use walk::Limits;
 pub use workers::{parse, workers};
-pub use write::{Journal, Replacement, WriteError, plan_fingerprint};
+pub use write::{Journal, Leftover, Replacement, WriteError, Writer, plan_fingerprint};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ProjectError {
@@ -60,9 +60,9 @@ pub enum ProjectError {
 }
 
 /// A folder with a `composer.json`.
-#[derive(Debug)]
 pub struct Project {
     root: PathBuf,
+    git_view: Arc<ignored::GitView>,
     /// Through a cache, the very same value for as long as its files stay the same.
     pub composer: Arc<Composer>,
 }
@@ -80,17 +80,12 @@ impl Project {
             Some(cache) => cache.composer([read("composer.json")?, read("composer.lock")?])?,
             None => Arc::new(Composer::load(read)?),
         };
-        Ok(Self { root, composer })
+        Ok(Self { git_view: ignored::GitView::of(&root), root, composer })
     }
 
     /// The canonical path of the project's folder.
     pub fn root(&self) -> &Path {
         &self.root
-    }
-
-    /// The way from the top of the git repository to the project: empty, or ending in `/`.
-    pub fn folder_in_repository(&self) -> String {
-        git_index::repository_of(&self.root).map(|(_, way)| way).unwrap_or_default()
     }
 
     /// Reads and parses the project's PHP and Blade files.
@@ -100,7 +95,7 @@ impl Project {
         cache: Option<&FileCache>,
         control: &Control,
     ) -> Result<Sources, ProjectError> {
-        sources::load(&self.root, self.composer.manifest.vendor_folder(), limits, cache, control)
+        sources::load(self, limits, cache, control)
     }
 
     /// Reads the project's JavaScript.
@@ -110,7 +105,7 @@ impl Project {
         cache: Option<&FileCache>,
         control: &Control,
     ) -> Result<Sources, ProjectError> {
-        let wanted = walk::script_files(&self.root, self.composer.manifest.vendor_folder(), limits)?;
+        let wanted = walk::script_files(self, limits)?;
         Ok(sources::read_all(&self.root, wanted, limits, cache, control))
     }
 }

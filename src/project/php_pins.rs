@@ -47,17 +47,18 @@ const SPELLINGS: [&str; 4] = [
 impl Project {
     /// Sorted by file and line. A file that cannot be read has no pins.
     pub fn php_pins(&self) -> Vec<PhpPin> {
-        let mut walk = super::ignored::walker(self.root(), |entry| !is_skipped(entry));
+        let root = self.root.clone();
+        let mut walk = self.git_view.walker(move |entry| match entry.file_type() {
+            Some(kind) if kind.is_dir() => !is_skipped(entry),
+            _ => may_pin_php(&relative(&root, entry.path()).to_ascii_lowercase()),
+        });
         walk.max_depth(Some(MAX_DEPTH)).sort_by_file_name(Ord::cmp);
 
         let mut pins = Vec::new();
         // Links are not followed, so nothing outside the project is read.
         for entry in walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file())) {
-            let file = relative(self.root(), entry.path());
-            if may_pin_php(&file.to_ascii_lowercase())
-                && let Ok(bytes) = read(entry.path(), MAX_FILE_SIZE)
-            {
-                pins.extend(pins_in(&file, &decode(&bytes)));
+            if let Ok(bytes) = read(entry.path(), MAX_FILE_SIZE) {
+                pins.extend(pins_in(&relative(self.root(), entry.path()), &decode(&bytes)));
             }
         }
         pins

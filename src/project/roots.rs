@@ -71,7 +71,7 @@ impl Roots {
     pub fn projects(&self) -> Vec<PathBuf> {
         let mut projects: Vec<PathBuf> = Vec::new();
         for root in &self.0 {
-            let mut walk = super::ignored::walker(root, |entry| {
+            let mut walk = super::ignored::GitView::around_projects(root).walker(|entry| {
                 entry.file_type().is_some_and(|kind| kind.is_dir())
                     && entry.file_name() != "node_modules"
                     && !entry.path().parent().is_some_and(is_project)

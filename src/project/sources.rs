@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{
-    Control, EnvNames, FileCache, Limits, ProjectError, files, parse,
+    Control, EnvNames, FileCache, Limits, Project, ProjectError, files, parse,
     walk::{self, relative},
     workers,
 };
@@ -109,13 +109,13 @@ impl FromIterator<Result<Arc<PhpFile>, Skipped>> for Sources {
 }
 
 pub(super) fn load(
-    root: &Path,
-    vendor_folder: &str,
+    project: &Project,
     limits: &Limits,
     cache: Option<&FileCache>,
     control: &Control,
 ) -> Result<Sources, ProjectError> {
-    let mut sources = read_all(root, walk::php_files(root, vendor_folder, limits)?, limits, cache, control);
+    let root = project.root();
+    let mut sources = read_all(root, walk::php_files(project, limits)?, limits, cache, control);
     if let Some(cache) = cache.filter(|_| !control.is_stopped()) {
         cache.tidy(root, &sources);
     }

@@ -1,10 +1,10 @@
 //! Finds the project's own files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ignore::{DirEntry, gitignore::GitignoreBuilder};
 
-use super::{ProjectError, Skipped};
+use super::{Project, ProjectError, Skipped};
 use crate::php::is_script;
 
 #[derive(Debug, Clone)]
@@ -24,11 +24,11 @@ impl Default for Limits {
 
 /// The project's own folders and links, and those of its files that are wanted.
 pub(super) fn walk(
-    root: &Path,
-    vendor_folder: &str,
+    project: &Project,
     limits: &Limits,
     wants_file: fn(&Path) -> bool,
 ) -> Result<ignore::Walk, ProjectError> {
+    let root = project.root();
     let mut excluded = GitignoreBuilder::new(root);
     for pattern in &limits.exclude {
         excluded
@@ -36,24 +36,24 @@ pub(super) fn walk(
             .map_err(|_| ProjectError::BadExclude(pattern.clone()))?;
     }
     let excluded = excluded.build().map_err(|_| ProjectError::BadExclude(format!("{}, …", limits.exclude[0])))?;
-    let not_source = ["storage", "bootstrap/cache", vendor_folder].map(|folder| root.join(folder));
-    let is_own = move |entry: &DirEntry| {
+    let not_source = [root.join("storage"), root.join("bootstrap/cache"), project.vendor_folder()];
+    let is_apps = move |entry: &DirEntry| {
         let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
         (is_folder || entry.path_is_symlink() || wants_file(entry.path()))
-            && !is_third_party(entry)
+            && !is_third_party(entry, is_folder)
             && not_source.iter().all(|folder| folder.as_os_str() != entry.path().as_os_str())
             && !excluded.matched(entry.path(), is_folder).is_ignore()
     };
-    Ok(super::ignored::walker(root, is_own).hidden(true).max_depth(Some(limits.max_depth.saturating_add(1))).build())
+    Ok(project.git_view.walker(is_apps).hidden(true).max_depth(Some(limits.max_depth.saturating_add(1))).build())
 }
 
 /// Each PHP or Blade file, or what stands in the way of one.
 pub(super) fn php_files(
-    root: &Path,
-    vendor_folder: &str,
+    project: &Project,
     limits: &Limits,
 ) -> Result<impl Iterator<Item = Result<DirEntry, Skipped>>, ProjectError> {
-    Ok(walk(root, vendor_folder, limits, is_php)?.filter_map(|entry| match entry {
+    let root = project.root();
+    Ok(walk(project, limits, is_php)?.filter_map(move |entry| match entry {
         Ok(entry) => is_wanted(root, &entry, limits).map(|wanted| wanted.then_some(entry)).transpose(),
         Err(error) => walk_failure(root, &error).map(Err),
     }))
@@ -61,11 +61,11 @@ pub(super) fn php_files(
 
 /// The scripts in folders named `resources`, but for libraries that were copied there.
 pub(super) fn script_files(
-    root: &Path,
-    vendor_folder: &str,
+    project: &Project,
     limits: &Limits,
 ) -> Result<impl Iterator<Item = Result<DirEntry, Skipped>>, ProjectError> {
-    let entries = walk(root, vendor_folder, limits, |path| path.to_str().is_some_and(is_script))?.flatten();
+    let root = project.root();
+    let entries = walk(project, limits, |path| path.to_str().is_some_and(is_script))?.flatten();
     let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
     Ok(files.filter(move |entry| is_app_script(&relative(root, entry.path()))).map(Ok))
 }
@@ -76,11 +76,22 @@ pub(super) fn is_app_script(path: &str) -> bool {
 }
 
 /// Installed packages, and the stubs that IDE helpers generate from them.
-fn is_third_party(entry: &DirEntry) -> bool {
+fn is_third_party(entry: &DirEntry, is_folder: bool) -> bool {
     let name = entry.file_name().as_encoded_bytes();
     name == b"node_modules"
         || name.starts_with(b"_ide_helper")
         || (name == b"vendor" && entry.path().with_file_name("composer.json").exists())
+        || (is_folder && entry.path().join("composer/installed.json").exists())
+}
+
+impl Project {
+    /// Where Composer installs packages, however that is spelled.
+    pub fn vendor_folder(&self) -> PathBuf {
+        let chosen = std::env::var("COMPOSER_VENDOR_DIR").ok().filter(|folder| !folder.is_empty());
+        let folder = chosen.as_deref().unwrap_or(self.composer.manifest.vendor_folder());
+        let folder = self.root.join(folder.replace('\\', "/"));
+        folder.canonicalize().unwrap_or(folder)
+    }
 }
 
 fn is_php(path: &Path) -> bool {
@@ -98,6 +109,11 @@ fn is_wanted(root: &Path, entry: &DirEntry, limits: &Limits) -> Result<bool, Ski
         return Ok(false);
     }
     if !entry.path_is_symlink() {
+        // No report could name it, and no edit could find it again.
+        if entry.path().to_str().is_none() && entry.path().strip_prefix(root).is_ok_and(|name| name.to_str().is_none())
+        {
+            return skipped("its name is not UTF-8".to_owned());
+        }
         return Ok(is_php);
     }
     // What a link inside the project leads to is read where it really is.

@@ -87,6 +87,11 @@ impl Workspace {
 }
 
 impl OpenProject<'_> {
+    /// The project as it is now, after its Composer files have changed.
+    pub fn reopen(&self) -> Result<Self, Error> {
+        self.workspace.open(self.project.root())
+    }
+
     /// What is not asked for comes from the settings.
     pub fn target(&self, asked: Target) -> Target {
         let set = self.settings.target();

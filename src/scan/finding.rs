@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::{
     kb::{Arrival, Entry, Level},
     php::{Node, NodeId, Span},
-    project::redact,
+    project::redact_part,
     version::Series,
 };
 
@@ -176,7 +176,7 @@ impl Finding {
         let position = file.position(hit.span.start);
         let line = file.line_span(position.line);
         let place = hit.span.start.clamp(line.start, line.end) - line.start;
-        let (excerpt, highlight) = excerpt(file.text(line), place as usize, hit.span.range().len());
+        let (excerpt, highlight) = excerpt(&file.source, line.range(), place as usize, hit.span.range().len());
         let last = file.position(
             file.source.floor_char_boundary(hit.span.end.saturating_sub(1).max(hit.span.start) as usize) as u32,
         );
@@ -212,9 +212,15 @@ fn code_hash(line: &str) -> u64 {
 }
 
 /// One short, redacted line around a place, and where the place is in it.
-fn excerpt(line: &str, place: usize, length: usize) -> (String, std::ops::Range<usize>) {
+fn excerpt(
+    source: &str,
+    line: std::ops::Range<usize>,
+    place: usize,
+    length: usize,
+) -> (String, std::ops::Range<usize>) {
+    let (start, line) = (line.start, &source[line]);
     let context = line.floor_char_boundary(place.saturating_sub(REDACTION_CONTEXT));
-    let line = redact(&line[context..line.floor_char_boundary(place + REDACTION_CONTEXT)]);
+    let line = redact_part(source, start + context..start + line.floor_char_boundary(place + REDACTION_CONTEXT));
     let place = line.floor_char_boundary(place - context);
     let (indent, end) = ((line.len() - line.trim_start().len()).min(place), line.trim_end().len().max(place));
     let fits = end - indent <= EXCERPT_LENGTH;

@@ -59,7 +59,7 @@ fn the_parser_the_protocol_and_the_outside_world_each_have_their_place() {
         ["src/project/", "src/registry/settings.rs", "src/clients/", "src/cli/", "src/kb/packages/import.rs"];
     let sources = sources();
     for (pattern, places) in [
-        (r"\bphp_(ast|rs_parser)::", &["src/php/"][..]),
+        (r"\bphp_(ast|lexer|rs_parser)::", &["src/php/"][..]),
         (r"\brmcp::", &["src/mcp/"]),
         (r"\bureq::|\b(Tcp|Udp)[A-Z]", &["src/local/"]),
         (r"\bCommand::new", &["src/local/", "src/project/git.rs"]),

@@ -1,10 +1,13 @@
 //! `ascend plan` and `ascend fix` on disk.
 
-use std::{collections::BTreeMap, fs, path::Path, process::Command};
+use std::{collections::BTreeMap, fs};
 
 use serde_json::{Value, json};
 
-use crate::support::{App, Run, ascend};
+use crate::{
+    checkouts::{git, tree},
+    support::{App, Run, ascend},
+};
 
 const OLD: &str = "<?php\nDB::select(DB::raw('a'));\n";
 const NEW: &str = "<?php\nDB::select('a');\n";
@@ -23,18 +26,6 @@ fn fix(app: &App, more: &[&str]) -> Run {
 
 fn plan(app: &App) -> Value {
     app.run(&["plan", "--from", "9", "--to", "10", "--format", "json"]).json()["data"].take()
-}
-
-/// Every file but git's own.
-fn tree(root: &Path) -> BTreeMap<String, Vec<u8>> {
-    let walk = ignore::WalkBuilder::new(root)
-        .standard_filters(false)
-        .filter_entry(|entry| entry.file_name() != ".git")
-        .build();
-    let files = walk.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file());
-    files
-        .map(|path| (path.strip_prefix(root).unwrap().to_string_lossy().replace('\\', "/"), fs::read(&path).unwrap()))
-        .collect()
 }
 
 #[track_caller]
@@ -111,44 +102,6 @@ fn permissions_stay_and_no_link_is_written_through() {
     fs::rename(app.path().join("composer.json"), app.path().join("real.json")).unwrap();
     symlink("real.json", app.path().join("composer.json")).unwrap();
     assert_refused(&app, &[], "composer.json is a link");
-}
-
-#[test]
-fn a_second_run_completes_one_that_was_cut_short_at_any_step() {
-    let finished = app();
-    let journal = json!({"version": 1, "from": "9", "to": "10", "files": plan(&finished)["preconditions"]}).to_string();
-    fix(&finished, &[]);
-    let expected = tree(finished.path());
-    let files = [("app/a.php", "app/.a.php"), ("app/b.php", "app/.b.php"), ("composer.json", ".composer.json")];
-    for steps in 0..=2 * files.len() {
-        let app = app().with(".ascend-fix.json", if steps == 0 { &journal[..20] } else { &journal });
-        for (position, (file, hidden)) in files.into_iter().enumerate().take(steps) {
-            let is_renamed = position + files.len() < steps;
-            let is_torn = position + 1 == steps && steps < files.len();
-            let bytes = &expected[file][..expected[file].len() - usize::from(is_torn)];
-            app.write(&if is_renamed { file.to_owned() } else { format!("{hidden}.ascend-new") }, bytes);
-        }
-        assert_eq!(fix(&app, &[]).code, 0);
-        assert_eq!(tree(app.path()), expected, "after {steps} steps");
-    }
-}
-
-#[test]
-fn a_journal_reaches_only_the_projects_code() {
-    let hash = ascend::project::sha256(b"kept");
-    for file in ["../outside.php", "notes.txt", ".hidden/a.php"] {
-        let journal = json!({"version": 1, "from": "9", "to": "10", "files": [{"file": file, "sha256": hash, "sha256_after": null}]});
-        let folder = App::empty().with("app/composer.json", crate::support::manifest("9"));
-        let folder = folder.with(&format!("app/{file}"), "kept").with("app/.ascend-fix.json", journal.to_string());
-        assert_eq!(folder.run(&["fix", "app"]).code, 0);
-        assert!(folder.path().join("app").join(file).exists());
-    }
-}
-
-fn git(folder: &Path, arguments: &[&str]) {
-    let identity = ["-c", "user.name=a", "-c", "user.email=a@example.com", "-c", "core.autocrlf=false"];
-    let output = Command::new("git").current_dir(folder).args(identity).args(arguments).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
 
 #[test]

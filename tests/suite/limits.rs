@@ -80,6 +80,51 @@ fn no_special_file_is_opened_under_any_name() {
     app.write("zero/deeper/.gitignore", "*");
     app.write("zero/deeper/ignored.php", BROKEN_MODEL);
     std::os::unix::fs::symlink("/dev/zero", app.path().join("zero/.gitignore")).unwrap();
-    assert_eq!(places(&app.audit(&[])), ["Post.php:3"]);
-    assert_eq!(Client::start(app.path(), &[]).errors(json!({})), 1);
+    // Without an index, git cannot tell that the ignored file is not tracked.
+    assert_eq!(places(&app.audit(&[])), ["Post.php:3", "zero/deeper/ignored.php:3"]);
+    assert_eq!(Client::start(app.path(), &[]).errors(json!({})), 2);
+}
+
+#[test]
+fn a_long_chain_after_a_syntax_error_is_read_once() {
+    let app = app()
+        .with("a.php", format!("<?php $a = 1{};", ".$b".repeat(300_000)))
+        .with("b.php", format!("<?php f(; $a = $b{};", " + f(1, ';')".repeat(100_000)))
+        .with("c.php", format!("<?php $a = $b{{0}}{};", " . 'c'".repeat(200_000)));
+    assert_eq!(reasons(&app.audit(&[])).len(), 3);
+}
+
+/// Runs the binary under one of the shell's limits, with more threads asked for than fit.
+#[cfg(target_os = "linux")]
+fn limited(app: &App, limit: &str, arguments: &str) -> crate::support::Run {
+    let mut shell = std::process::Command::new("sh");
+    shell.current_dir(app.path()).env_clear().env("RAYON_NUM_THREADS", "16");
+    crate::support::run(shell.args([
+        "-c",
+        &format!("ulimit {limit}; exec \"$0\" {arguments}"),
+        env!("CARGO_BIN_EXE_ascend"),
+    ]))
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_cap_on_memory_means_fewer_or_smaller_threads() {
+    for limit in ["-v 2000000", "-v 500000", "-d 500000"] {
+        let done = limited(&app(), limit, "audit --format json");
+        assert_eq!(places(&done.json()["data"]), ["Post.php:3"], "{limit}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_large_openapi_document_takes_a_few_times_its_size() {
+    let properties: Vec<String> = (0..500).map(|number| format!(r#""p{number}":{{"type":"string"}}"#)).collect();
+    let schemas: Vec<String> =
+        (0..1000).map(|number| format!(r#""S{number}":{{"properties":{{{}}}}}"#, properties.join(","))).collect();
+    let document = format!(
+        r#"{{"openapi":"3.0.0","paths":{{"/a":{{"get":{{}}}}}},"components":{{"schemas":{{{}}}}}}}"#,
+        schemas.join(",")
+    );
+    let done = limited(&app().with("openapi.json", document), "-v 300000", "catalog openapi.json");
+    assert!(done.code == 0 && done.stdout.contains("get_a"), "{}", done.stderr);
 }

@@ -18,8 +18,11 @@ final class AscendServiceProvider extends ServiceProvider
             $config = config('ascend');
             /** @var non-empty-string $folder */
             $folder = $this->app->basePath();
+            /** @var \Illuminate\Foundation\Application $app */
+            $app = $this->app;
+            $inherited = Environment::ofShell([$folder, dirname($app->environmentFilePath())]);
 
-            return new Binary($config['binary'], $folder, $config['env']);
+            return new Binary($config['binary'], $folder, $config['env'], $inherited);
         });
     }
 

@@ -16,17 +16,19 @@ final class Binary
     /** @var non-empty-string */
     private $folder;
 
-    /** @var array<string, string> */
-    private $variables = [];
+    /** @var array<array-key, string> The whole of the binary's environment. */
+    private $variables;
 
     /**
      * @param non-empty-string $folder
      * @param array<string, scalar|list<string>|null> $variables
+     * @param array<array-key, string> $inherited
      */
-    public function __construct(string $name, string $folder, array $variables)
+    public function __construct(string $name, string $folder, array $variables, array $inherited)
     {
         $this->name = $name;
         $this->folder = $folder;
+        $this->variables = $inherited;
         foreach ($variables as $variable => $value) {
             if (is_bool($value)) {
                 $this->variables[$variable] = $value ? 'true' : 'false';
@@ -42,7 +44,10 @@ final class Binary
      */
     public function process(array $arguments): Process
     {
-        return new Process(array_merge([$this->path()], $arguments), $this->folder, $this->variables, null, null);
+        // A Process inherits every variable that is not set to false.
+        $variables = $this->variables + array_fill_keys(array_keys(Environment::present()), false);
+
+        return new Process(array_merge([$this->path()], $arguments), $this->folder, $variables, null, null);
     }
 
     /**
@@ -55,7 +60,7 @@ final class Binary
     {
         $command = $this->process($arguments)->getCommandLine();
         $pipes = [];
-        $process = proc_open($command, [STDIN, STDOUT, STDERR], $pipes, $this->folder, $this->variables + getenv());
+        $process = proc_open($command, [STDIN, STDOUT, STDERR], $pipes, $this->folder, $this->variables);
         if ($process === false) {
             throw new AscendException("{$command} could not be started.");
         }

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Ascend\Laravel\Tests;
 
+use PDO;
 use PHPUnit\Framework\TestCase;
 use Symfony\Component\Process\Process;
 
@@ -12,6 +13,9 @@ final class ApplicationTest extends TestCase
 {
     /** @var string */
     private $app;
+
+    /** @var array<string, string> What the shell has set. */
+    private $variables = [];
 
     protected function setUp(): void
     {
@@ -105,6 +109,52 @@ final class ApplicationTest extends TestCase
         }
     }
 
+    /** @dataProvider waysToRunACheck */
+    public function testTheAppsOwnTestsLeaveItsDatabaseAlone(string $way, bool $parentHasReadDotenv): void
+    {
+        $database = "{$this->app}/storage/real.sqlite";
+        (new PDO("sqlite:{$database}"))->exec("create table orders (name); insert into orders values ('precious')");
+        $dotenv = "KEPT=file\r\nFILE=real.sqlite\r\n"
+            . "export DB_DATABASE = \"{$this->app}/storage/\${FILE}\" # mine\r\n";
+        file_put_contents("{$this->app}/.env", $dotenv);
+        mkdir("{$this->app}/storage/home/.config/ascend", 0777, true);
+        file_put_contents(
+            "{$this->app}/storage/home/.config/ascend/config.toml",
+            "grants = ['run_checks=tests']\n[checks]\ntests = ['phpunit', '--do-not-cache-result']"
+        );
+
+        $call = 'Ascend::callTool("run_check")';
+        $request = '{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"run_check","_meta":{'
+            . '"io.modelcontextprotocol/protocolVersion":"2026-07-28",'
+            . '"io.modelcontextprotocol/clientCapabilities":{}}}}';
+        $this->variables = ['KEPT' => 'shell'];
+        $this->variables += $parentHasReadDotenv ? ['DB_DATABASE' => $database, 'FILE' => 'real.sqlite'] : [];
+        if ($way === 'facade') {
+            $answer = $this->evaluate($call);
+        } elseif ($way === 'server') {
+            $answer = $this->artisan(['ascend:mcp'], $request)->getOutput();
+        } else {
+            // The other commands run no check, so a stand-in for the binary runs the tests.
+            file_put_contents("{$this->app}/binary", "#!/bin/sh\nexec phpunit --do-not-cache-result");
+            chmod("{$this->app}/binary", 0755);
+            file_put_contents("{$this->app}/.env", 'ASCEND_BINARY=./binary', FILE_APPEND);
+            $answer = $this->artisan([$way])->getOutput();
+        }
+
+        $tables = (new PDO("sqlite:{$database}"))->query('select name from sqlite_master');
+        $this->assertSame(['orders'], $tables->fetchAll(PDO::FETCH_COLUMN));
+        $this->assertStringContainsString('OK (2 tests', $answer);
+    }
+
+    /** @return iterable<array{string, bool}> */
+    public static function waysToRunACheck(): iterable
+    {
+        foreach (['server', 'facade', 'ascend:audit', 'ascend:register'] as $way) {
+            yield $way => [$way, false];
+            yield "{$way}, below a process that has read .env" => [$way, true];
+        }
+    }
+
     /** The JSON of an expression in the booted app, or the exception that it throws. */
     private function evaluate(string $expression): string
     {
@@ -126,6 +176,8 @@ final class ApplicationTest extends TestCase
     /** @param list<string> $command */
     private function process(array $command): Process
     {
-        return new Process($command, $this->app, ['HOME' => "{$this->app}/storage/home", 'XDG_CONFIG_HOME' => false]);
+        $home = ['HOME' => "{$this->app}/storage/home", 'XDG_CONFIG_HOME' => false];
+
+        return new Process($command, $this->app, $home + $this->variables);
     }
 }

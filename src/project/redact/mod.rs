@@ -1,5 +1,8 @@
 //! Hides secrets in text from the project.
 
+mod addresses;
+mod calls;
+
 use std::ops::Range;
 
 use serde_json::Value;
@@ -14,12 +17,24 @@ const KEY_PREFIXES: [&str; 12] =
 /// Whether a variable, setting or column of this name may hold a secret.
 pub fn is_secret_name(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
-    name.ends_with("key") || name.ends_with("_pass") || SECRET_WORDS.iter().any(|word| name.contains(word))
+    ["key", "_pass", "_pw"].iter().any(|end| name.ends_with(end))
+        || ["pass", "pw", "sig"].contains(&name.as_str())
+        || SECRET_WORDS.iter().any(|word| name.contains(word))
 }
 
 /// Replaces each byte of a likely secret by `*`, so that offsets and columns stay as they were.
 pub fn redact(text: &str) -> String {
-    mask(text, |line| {
+    redact_part(text, 0..text.len())
+}
+
+/// One part of a text. A call that starts in the lines above it may make a secret of a string in it.
+pub fn redact_part(text: &str, part: Range<usize>) -> String {
+    let context = text.floor_char_boundary(part.start.saturating_sub(calls::REACH));
+    let lead = part.start - context;
+    let arguments = calls::secret_arguments(&text[context..part.end]).into_iter();
+    let arguments =
+        arguments.filter(|found| found.end > lead).map(|found| found.start.max(lead) - lead..found.end - lead);
+    mask(&text[part], arguments, |line| {
         let named = named_secrets(line).into_iter().chain(unquoted_secrets(line)).chain(bearer_tokens(line));
         named.chain(credentials(line)).chain(runs(line, is_random)).collect()
     })
@@ -27,7 +42,7 @@ pub fn redact(text: &str) -> String {
 
 /// Like [`redact`], but only what is a secret by its very form: for text in which a false alarm would do harm.
 pub fn redact_credentials(text: &str) -> String {
-    mask(text, |line| credentials(line).collect())
+    mask(text, [], |line| credentials(line).collect())
 }
 
 /// Hides the text in fields such as `password`, `api_key` or `accessToken`.
@@ -50,8 +65,15 @@ pub fn redact_fields(value: &mut Value) {
     }
 }
 
-fn mask(text: &str, secrets_in: impl Fn(&str) -> Vec<Range<usize>>) -> String {
+fn mask(
+    text: &str,
+    known: impl IntoIterator<Item = Range<usize>>,
+    secrets_in: impl Fn(&str) -> Vec<Range<usize>>,
+) -> String {
     let mut bytes = text.as_bytes().to_vec();
+    for secret in known {
+        bytes[secret].iter_mut().filter(|byte| !b"\r\n".contains(byte)).for_each(|byte| *byte = b'*');
+    }
     let (mut start, mut is_in_private_key) = (0, false);
     for line in text.split_inclusive('\n') {
         let is_marker = line.contains("PRIVATE KEY-----");
@@ -76,7 +98,7 @@ fn credentials(line: &str) -> impl Iterator<Item = Range<usize>> {
     // The parts of a JSON Web Token after its first.
     let keys = runs(line, has_key_prefix)
         .map(|run| if line[run.clone()].starts_with("eyJ") { word_at(line, run.start) } else { run });
-    url_passwords(line).chain(keys).chain(app_keys)
+    addresses::secrets_in_urls(line).chain(keys).chain(app_keys)
 }
 
 /// From `start` up to a space, a quote or the like. No secret is longer than the limit, and no line is read twice over.
@@ -145,20 +167,13 @@ fn named_secrets(line: &str) -> Vec<Range<usize>> {
         let is_column_name =
             ["primarykey", "foreignkey", "key", "keytype"].contains(&name.as_str()) && value.len() < 12;
         let follows_quoted_name = before.strip_suffix(',').is_some_and(|rest| rest.trim_end().ends_with(['\'', '"']));
-        (follows_quoted_name || before.ends_with(['>', '=', ':', '(', '?']))
-            && is_secret_name(&name)
+        let is_curl_option = name.starts_with("curlopt_");
+        let is_webhook = name.contains("webhook") && value.starts_with("http");
+        (follows_quoted_name || is_curl_option || before.ends_with(['>', '=', ':', '(', '?']))
+            && (is_secret_name(&name) || is_webhook)
             && !(is_array_key || is_validation_rule || is_column_name)
     });
     secrets
-}
-
-/// The `password` of `scheme://user:password@host`.
-fn url_passwords(line: &str) -> impl Iterator<Item = Range<usize>> {
-    line.match_indices("://").filter_map(|(at, _)| {
-        let authority = line[at + 3..].split(['/', ' ', '\'', '"']).next()?;
-        let credentials = authority.rsplit_once('@')?.0;
-        Some(at + 3 + credentials.find(':').map_or(0, |colon| colon + 1)..at + 3 + credentials.len())
-    })
 }
 
 /// The long runs of letters and digits that pass a test.
@@ -195,6 +210,23 @@ mod tests {
                 "--BEGIN PRIVATE KEY-----\nabc\n-----END PRIVATE KEY-----\nok",
                 "--BEGIN PRIVATE KEY-----\n***\n-----END PRIVATE KEY-----\nok",
             ),
+            ("Http::withBasicAuth('admin', 'abc')->get('/')", "Http::withBasicAuth('admin', '***')->get('/')"),
+            (
+                "$h->withDigestAuth(\n  f(1, 2),\n  \"é\\\"\" . 'b'\n)",
+                "$h->withDigestAuth(\n  f(1, 2),\n  \"****\" . '*'\n)",
+            ),
+            ("Hash::make('abc'); \\BCRYPT ('abc')", "Hash::make('***'); \\BCRYPT ('***')"),
+            ("app('hash')->make(env('A', 'abc'))", "app('hash')->make(env('A', '***'))"),
+            ("hash_hmac('sha256', $body, trim('abc'))", "hash_hmac('sha256', $body, trim('***'))"),
+            ("new PDO($a, 'root', 'abc')", "new PDO($a, 'root', '***')"),
+            ("['auth' => ['admin', 'abc']]", "['auth' => ['admin', '***']]"),
+            ("curl_setopt($c, CURLOPT_USERPWD, 'a:b')", "curl_setopt($c, CURLOPT_USERPWD, '***')"),
+            ("'https://hooks.slack.com/services/a/b'", "'https://hooks.slack.com/************'"),
+            ("'https://discord.com/api/webhooks/1/ab'", "'https://discord.com/api/webhooks/****'"),
+            ("'https://api.telegram.org/bot1:ab/send'", "'https://api.telegram.org/************'"),
+            ("'webhook_url' => 'https://a.b/c'", "'webhook_url' => '*************'"),
+            ("'mysql://root:a/b@c#d@db/shop'", "'mysql://root:*******@db/shop'"),
+            ("'redis://:12/3@db' 'https://a:b/c@d'", "'redis://:****@db' 'https://a:***@d'"),
             ("// 9f86d081884c7d659a2feaa0", "// ************************"),
         ];
         for (line, expected) in rows {
@@ -210,6 +242,8 @@ mod tests {
             "$password=$request->token; if ($a->token==1) { Password::min(8); }",
             "    password: $password,",
             "tokens:prune",
+            "Hash::make($request->input('password')); bcrypt($data['password']); auth('api'); View::make('home')",
+            "'http://localhost:8080/a@2x.png' 'https://unpkg.com/vue@3' 'https://stripe.com/docs/webhooks/signatures'",
             "protected $primaryKey = 'uuid';",
             "require '2019_08_19_000000_create_failed_jobs_table.php';",
         ] {

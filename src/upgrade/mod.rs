@@ -1,0 +1,3 @@
+//! Carries an upgrade out.
+
+pub mod apply;
