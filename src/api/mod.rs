@@ -27,7 +27,7 @@ pub use self::{
     recent::RecentApis,
 };
 use self::{libraries::ReleaseMask, model::BlockRef};
-use crate::php::{Key, KeyMap};
+use crate::php::{Key, KeyMap, Name};
 pub use crate::version::{FRAMEWORK, PHP};
 
 /// A library, with the position of its release at each stop of an upgrade; none where it is not installed.
@@ -138,10 +138,10 @@ impl Api {
     }
 
     /// The root aliases that packages register, with their classes. Where stops differ, the later comes later.
-    pub fn aliases(&self) -> impl Iterator<Item = (Key, Key)> {
+    pub fn aliases(&self) -> impl Iterator<Item = (Key, Name)> {
         let blocks = self.stops().flat_map(|stop| stop.classes(const { Key::of(format::ALIASES) }));
         let aliases = blocks.flat_map(ApiClass::members);
-        aliases.filter_map(|alias| Some((Key::of(&alias.name.text), alias.documented.classes.first()?.name.key)))
+        aliases.filter_map(|alias| Some((Key::of(&alias.name.text), alias.documented.classes.first()?.name.clone())))
     }
 
     pub fn has_ever_had(&self, class: Key) -> bool {

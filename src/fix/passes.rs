@@ -16,7 +16,7 @@ use crate::{
     php::{Kind, PhpFile, Role},
     project,
     project::{Composer, Control, Sources, workers},
-    scan::{Audit, Finding, Ignore, Plan, Scan},
+    scan::{Audit, Auditor, Finding, Ignore, Scan},
 };
 
 /// Real code settles in three. Each further one undoes one level of fixes that overlap.
@@ -110,7 +110,7 @@ impl<'r> Run<'r> {
         for pass in 0..MAX_PASSES {
             let (composer, upgrade) =
                 edited.as_ref().map_or((composer, upgrade), |(composer, upgrade)| (composer, upgrade));
-            let plan = Plan::new(kb, upgrade).ignoring(ignores.to_vec());
+            let plan = Auditor::new(kb, upgrade).ignoring(ignores.to_vec());
             let earlier = latest.as_ref().or(self.request.earlier.filter(|_| edited.is_none()));
             // New constraints mean that the next pass scans everything, so this one need not note what it reads.
             let mut found = if earlier.is_none() && pass == 0 && wants_packages {

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Arrival, Entry, Pattern, Remedy, file_glob};
+use super::{Arrival, Entry, Pattern, Remedy, definitions, file_glob, folder::typed};
 use crate::{
     api::{FRAMEWORK, PHP},
     version::Series,
@@ -25,6 +25,16 @@ pub(super) struct Document {
 }
 
 impl Document {
+    /// Reads a built-in file. Most name no pattern, and are spared the detour.
+    pub fn read(text: &str) -> Result<Self, String> {
+        if !text.contains("\"use\":") {
+            return serde_json::from_str(text).map_err(|error| error.to_string());
+        }
+        let mut json = serde_json::from_str(text).map_err(|error| error.to_string())?;
+        definitions::expand(&mut json)?;
+        typed(&json)
+    }
+
     pub fn into_entries(mut self) -> Vec<Entry> {
         let arrival = self.arrival();
         for entry in &mut self.entries {
@@ -69,7 +79,10 @@ impl Entry {
         if !self.fix.iter().all(Remedy::has_one_action) {
             return Some("fix: each needs exactly one action, such as `rename` or `call`".to_owned());
         }
-        let regexes = self.top_patterns().flat_map(Pattern::walk).filter_map(|pattern| pattern.matches.as_ref());
+        let regexes = self
+            .top_patterns()
+            .flat_map(Pattern::walk)
+            .flat_map(|pattern| pattern.matches.iter().chain(&pattern.string_matches));
         if let Some(error) = regexes.filter_map(|regex| regex.get().err()).next() {
             return Some(format!("detection.match.matches: {error}"));
         }

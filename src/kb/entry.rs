@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use globset::{Glob, GlobBuilder};
 use serde::{Deserialize, Serialize};
 
-use super::{Arrival, LazyRegex, List, Names, Pattern, Remedy};
+use super::{Arrival, Category, LazyRegex, List, Names, Pattern, Remedy, Severity};
 use crate::version::Series;
 
 /// How sure and how bad a finding is. Ordered from the least to the most.
@@ -52,9 +52,11 @@ pub struct Entry {
     pub id: String,
     pub title: String,
     pub description: String,
-    /// How many apps the change touches, and how badly: `high`, `medium` or `low`.
-    pub severity: String,
-    pub category: String,
+    pub severity: Severity,
+    pub category: Category,
+    /// The old code still runs, but is marked to go.
+    #[serde(default)]
+    pub deprecation: bool,
     #[serde(default)]
     pub level: Level,
     /// The line that a finding shows. `{name}` is the name at the place, `{detail}` what a named check adds.

@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Entry, KbError, MigrationPattern, document::Document, packages::RELEASES_FILE, upgrade_path::PathFile};
+use super::{
+    Entry, KbError, MigrationPattern, definitions, document::Document, packages::RELEASES_FILE, predecessor,
+    upgrade_path::PathFile,
+};
 use crate::project::{ProjectError, decode, read_data_file};
 
 const PARTS: [&str; 3] = ["breaking-changes", "patterns", "upgrade-paths"];
@@ -50,14 +53,12 @@ impl Folder {
     }
 
     fn add_entries(&mut self, file: &str, mut json: Value) -> Result<(), String> {
-        if let Some(version) = json.get_mut("version").filter(|version| version.is_number()) {
-            *version = version.to_string().into();
-        }
-        let Some(items) = json.get_mut("breaking_changes").and_then(Value::as_array_mut) else {
+        predecessor::import_document(&mut json);
+        definitions::expand(&mut json)?;
+        let Some(items) = json["breaking_changes"].as_array().cloned() else {
             return Err("breaking_changes: the file needs this list".to_owned());
         };
-        items.iter_mut().for_each(tidy_entry);
-        let items = items.clone();
+
         for (index, (mut entry, json)) in typed::<Document>(&json)?.into_entries().into_iter().zip(items).enumerate() {
             let is_repeated = self.entries.iter().any(|other| other.id == entry.id && other.arrival == entry.arrival);
             let problem = is_repeated.then(|| format!("id: `{}` is used twice", entry.id)).or_else(|| entry.problem());
@@ -129,27 +130,4 @@ pub(super) fn read(root: &Path, file: &str) -> Result<String, String> {
 /// An error starts with the field at fault.
 pub(super) fn typed<T: DeserializeOwned>(json: &Value) -> Result<T, String> {
     serde_path_to_error::deserialize(json).map_err(|error| error.to_string())
-}
-
-/// Brings the looser forms that Laravel Ascend accepts into ours.
-pub(super) fn tidy_entry(entry: &mut Value) {
-    fn drop_blanks(object: &mut Value) {
-        // PHP writes an empty object as `[]`.
-        let is_blank = |value: &Value| value.is_null() || value.as_array().is_some_and(Vec::is_empty);
-        object.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !is_blank(value)));
-    }
-    drop_blanks(entry);
-    entry.get_mut("detection").into_iter().for_each(drop_blanks);
-    // Of several named examples, the first stands for all.
-    if let Some(examples) = entry.get_mut("examples").filter(|examples| examples.get("before").is_none()) {
-        let named = examples.as_object().into_iter().flat_map(|fields| fields.values());
-        let first = named.chain(examples.as_array().into_iter().flatten()).find(|pair| pair.get("before").is_some());
-        *examples = first.unwrap_or(examples).clone();
-    }
-    // Plain text to look for is vaguer than a regex, so it counts only where there is none.
-    if let Some(detection) = entry.get_mut("detection").filter(|detection| detection.get("regex_patterns").is_none())
-        && let Some(texts) = detection.get("content_patterns").and_then(Value::as_array)
-    {
-        detection["regex_patterns"] = texts.iter().filter_map(Value::as_str).map(regex::escape).collect();
-    }
 }

@@ -6,9 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    Arrival, Entry, KnowledgeBase, List, embedded,
-    folder::{tidy_entry, typed},
-    upgrade_path::Span,
+    Arrival, Entry, KnowledgeBase, List, definitions, embedded, folder::typed, predecessor, upgrade_path::Span,
 };
 use crate::api::FRAMEWORK;
 
@@ -40,7 +38,8 @@ struct Head {
 
 impl MigrationPattern {
     pub(super) fn read(mut json: Value) -> Result<Self, String> {
-        tidy_entry(&mut json);
+        predecessor::import_rule(&mut json);
+        definitions::expand(&mut json)?;
         let head: Head = typed(&json)?;
         let mut fields = json.as_object().cloned().unwrap_or_default();
         let renamed = [

@@ -2,16 +2,19 @@
 
 mod arrival;
 mod article;
+mod definitions;
 mod document;
 mod embedded;
 mod entry;
 mod folder;
 mod guide;
 mod index;
+mod labels;
 mod lenient;
 mod migration_pattern;
 pub mod packages;
 mod pattern;
+mod predecessor;
 mod remedy;
 pub mod search;
 mod upgrade_path;
@@ -26,9 +29,10 @@ pub use self::{
     entry::{Conditions, Detection, Entry, Examples, Level, file_glob},
     guide::Guide,
     index::{Index, LaravelVersion, Lifetime, PhpRange, Support, utc_time},
+    labels::{Category, Severity},
     lenient::List,
     migration_pattern::MigrationPattern,
-    pattern::{LazyRegex, Names, Pattern, Shape, Slot, Types, Usage},
+    pattern::{LazyRegex, Modifier, Names, Pattern, Shape, Sign, Slot, Types, Usage},
     remedy::Remedy,
     upgrade_path::{Span, UpgradePath},
     wildcard::wildcard,
@@ -63,7 +67,7 @@ struct LazyDocument {
 
 impl LazyDocument {
     fn entries(&self) -> &[Entry] {
-        self.entries.get_or_init(|| match serde_json::from_str::<Document>(self.text) {
+        self.entries.get_or_init(|| match Document::read(self.text) {
             Ok(document) => document.into_entries(),
             Err(error) => panic!("the tests check the built-in knowledge base, but {}: {error}", self.path),
         })

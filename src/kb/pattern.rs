@@ -26,11 +26,22 @@ pub struct Pattern {
     pub validation_rule: Names,
     pub directive: Names,
     pub syntax: Names,
+    pub doc_tag: Names,
     pub tag: Names,
     pub attribute: Names,
     pub slot: Names,
     pub script: Names,
     pub kind: List<Shape>,
+
+    pub named: Names,
+    pub mentions: Names,
+    pub declared_with: List<Modifier>,
+    pub typed: Names,
+    pub php_attribute: Names,
+    pub operator: List<Sign>,
+    pub number: Option<Count>,
+    pub string_matches: Option<LazyRegex>,
+    pub strict_types: Option<bool>,
 
     pub on: Types,
     /// The method's name alone tells the class, so that an unknown receiver still earns a warning.
@@ -51,12 +62,18 @@ pub struct Pattern {
     pub modifiers: Names,
     pub on_tag: Names,
     pub has_attribute: List<Pattern>,
+    pub keyed: BTreeMap<String, Pattern>,
     pub item: List<Pattern>,
     pub item_of: List<Pattern>,
     pub used_as: List<Usage>,
     pub argument_of: List<Pattern>,
     pub inside: List<Pattern>,
     pub contains: List<Pattern>,
+    pub parent: List<Pattern>,
+    pub child: List<Pattern>,
+    pub returns: List<Pattern>,
+    pub nearby: List<Pattern>,
+    pub guarded_by: List<Pattern>,
     pub matches: Option<LazyRegex>,
     pub files: Names,
     pub any: List<Pattern>,
@@ -80,7 +97,7 @@ impl Pattern {
     pub fn subjects(&self) -> impl Iterator<Item = &Names> {
         let uses = [&self.method, &self.function, &self.new, &self.class, &self.constant, &self.property];
         let declarations = [&self.declares_method, &self.declares_property, &self.declares_class];
-        let others = [&self.string, &self.config, &self.validation_rule, &self.directive, &self.syntax];
+        let others = [&self.string, &self.config, &self.validation_rule, &self.directive, &self.syntax, &self.doc_tag];
         let templates = [&self.tag, &self.attribute, &self.slot, &self.script];
         uses.into_iter().chain(declarations).chain(others).chain(templates).filter(|names| !names.is_empty())
     }
@@ -90,6 +107,11 @@ impl Pattern {
         [&self.tag, &self.attribute, &self.slot, &self.script].iter().any(|names| !names.is_empty())
     }
 
+    /// Whether the test holds for this pattern, or for one that `any`, `all` or `not` apply to the same code.
+    pub fn asks(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self) || self.any.iter().chain(&*self.all).chain(&*self.not).any(|inner| inner.asks(test))
+    }
+
     /// This pattern and all inside it.
     pub fn walk(&self) -> Vec<&Self> {
         let lists =
@@ -97,8 +119,11 @@ impl Pattern {
         let nested = lists
             .into_iter()
             .chain([&self.any, &self.all, &self.not, &self.has_attribute])
+            .chain([&self.parent, &self.child, &self.returns, &self.nearby, &self.guarded_by])
             .flat_map(|list| list.iter());
-        std::iter::once(self).chain(nested.chain(self.args.values()).flat_map(Self::walk)).collect()
+        std::iter::once(self)
+            .chain(nested.chain(self.args.values()).chain(self.keyed.values()).flat_map(Self::walk))
+            .collect()
     }
 }
 
@@ -111,7 +136,7 @@ impl Names {
         self.0.is_empty()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
+    pub fn iter(&self) -> impl Iterator<Item = &str> + Clone {
         self.0.iter().map(String::as_str)
     }
 
@@ -169,6 +194,108 @@ pub enum Shape {
     Condition,
     Loop,
     Param,
+    /// `parent`.
+    ParentClass,
+    /// `Foo::class`.
+    ClassReference,
+    Constant,
+    Property,
+    Index,
+    New,
+    /// `key => value`.
+    Pair,
+    /// `...$values`, or the `...` of `strlen(...)`.
+    Spread,
+    ArrowFunction,
+    /// A method, function or closure.
+    Function,
+    /// `exit` or `die`.
+    Exit,
+    Unset,
+    Echo,
+}
+
+/// What a declaration is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Modifier {
+    Public,
+    Protected,
+    Private,
+    Static,
+    /// For a method: it has no body.
+    Abstract,
+    Final,
+    Readonly,
+    Optional,
+    Variadic,
+    Interface,
+    Trait,
+    Enum,
+    Anonymous,
+}
+
+/// An operator, as PHP writes it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+pub enum Sign {
+    #[serde(rename = "=")]
+    Assign,
+    #[serde(rename = "+")]
+    Add,
+    #[serde(rename = "-")]
+    Subtract,
+    #[serde(rename = "*")]
+    Multiply,
+    #[serde(rename = "/")]
+    Divide,
+    #[serde(rename = "%")]
+    Modulo,
+    #[serde(rename = ".")]
+    Concat,
+    #[serde(rename = "??")]
+    Coalesce,
+    #[serde(rename = "?:")]
+    Ternary,
+    #[serde(rename = "&&")]
+    And,
+    #[serde(rename = "||")]
+    Or,
+    #[serde(rename = "!")]
+    Not,
+    #[serde(rename = "==")]
+    Equal,
+    #[serde(rename = "!=")]
+    NotEqual,
+    #[serde(rename = "===")]
+    Identical,
+    #[serde(rename = "!==")]
+    NotIdentical,
+    #[serde(rename = "<")]
+    Less,
+    #[serde(rename = "<=")]
+    LessOrEqual,
+    #[serde(rename = ">")]
+    Greater,
+    #[serde(rename = ">=")]
+    GreaterOrEqual,
+    #[serde(rename = "instanceof")]
+    Instanceof,
+    #[serde(rename = "isset")]
+    Isset,
+    #[serde(rename = "(string)")]
+    ToString,
+    #[serde(rename = "(int)")]
+    ToInt,
+    #[serde(rename = "(float)")]
+    ToFloat,
+    #[serde(rename = "(bool)")]
+    ToBool,
+    #[serde(rename = "(array)")]
+    ToArray,
+    #[serde(rename = "(object)")]
+    ToObject,
+    #[serde(rename = "bitwise")]
+    Bitwise,
 }
 
 /// What the surrounding code does with a value.
@@ -191,11 +318,12 @@ pub enum Usage {
     Caught,
 }
 
-/// An argument: `"0"`, `"0:name"` to find it by name too, or `"any"`.
+/// An argument: `"0"`, `"0:name"` to find it by name too, `":name"` to find it only by name, or `"any"`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
 pub enum Slot {
     At(usize, Option<Key>),
+    Named(Key),
     Any,
 }
 
@@ -206,6 +334,7 @@ impl TryFrom<String> for Slot {
         let (position, name) = text.split_once(':').map_or((&*text, None), |(position, name)| (position, Some(name)));
         match position.parse() {
             Ok(position) => Ok(Self::At(position, name.map(Key::exact))),
+            Err(_) if let Some(name) = text.strip_prefix(':') => Ok(Self::Named(Key::exact(name))),
             Err(_) if text == "any" => Ok(Self::Any),
             Err(_) => Err(format!("`{text}` is not an argument; write \"0\", \"0:name\" or \"any\"")),
         }

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt, str::FromStr, sync::LazyLock};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Arrival, Guide, KnowledgeBase, Level, embedded};
+use super::{Arrival, Guide, KnowledgeBase, Level, Severity, embedded};
 use crate::version::{FRAMEWORK, Series};
 
 /// From one Laravel to another, written `10-to-11`.
@@ -70,7 +70,7 @@ pub struct UpgradePath {
 
 const DIFFICULTIES: [&str; 3] = ["low", "medium", "high"];
 const MINUTES_PER_STEP: u64 = 60;
-const MINUTES_BY_SEVERITY: [(&str, u64); 3] = [("high", 15), ("medium", 5), ("low", 1)];
+const MINUTES_BY_SEVERITY: [(Severity, u64); 3] = [(Severity::High, 15), (Severity::Medium, 5), (Severity::Low, 1)];
 
 static BUILT_IN: LazyLock<PathFile> = LazyLock::new(|| {
     serde_json::from_slice(embedded::bytes("upgrade-paths/upgrade-paths.json")).expect("the tests read the paths")
@@ -163,7 +163,8 @@ impl KnowledgeBase {
     fn estimate(&self, to: Series) -> u64 {
         let entries = self.entries_where(|arrival| arrival.laravel() == Some(to));
         let breaking = entries.filter(|entry| entry.arrival.is_some() && entry.level > Level::Note);
-        let minutes = breaking.filter_map(|entry| MINUTES_BY_SEVERITY.iter().find(|(name, _)| *name == entry.severity));
+        let minutes =
+            breaking.filter_map(|entry| MINUTES_BY_SEVERITY.into_iter().find(|(name, _)| *name == entry.severity));
         MINUTES_PER_STEP + minutes.map(|(_, minutes)| minutes).sum::<u64>()
     }
 }

@@ -31,6 +31,8 @@ pub struct PhpFile {
     /// The bytes that are not UTF-8, by their offsets.
     pub(super) invalid_bytes: Vec<(u32, u8)>,
     pub(super) nodes: Vec<RawNode>,
+    /// The signatures of those that have a parameter or a return type, in source order.
+    pub(super) closures: Vec<Member>,
     pub(super) keys: KeyFilter,
     pub(super) names: Vec<Name>,
     pub(super) strings: Vec<Box<str>>,
@@ -114,7 +116,7 @@ impl PhpFile {
 
     /// The byte for which `source` has a `_` at this offset.
     pub fn invalid_byte(&self, offset: u32) -> Option<u8> {
-        self.invalid_bytes.binary_search_by_key(&offset, |(own, _)| *own).ok().map(|found| self.invalid_bytes[found].1)
+        self.invalid_bytes.binary_search_by_key(&offset, |(at, _)| *at).ok().map(|found| self.invalid_bytes[found].1)
     }
 
     pub fn root(&self) -> Node<'_> {

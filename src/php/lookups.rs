@@ -124,7 +124,7 @@ impl<'a> Node<'a> {
         if self.size() <= MANY_NODES_IN_LIST {
             return self
                 .items()
-                .filter(|(own, _)| own.and_then(Self::string) == Some(key))
+                .filter(|(written, _)| written.and_then(Self::string) == Some(key))
                 .last()
                 .map(|(_, value)| value);
         }

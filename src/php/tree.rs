@@ -112,6 +112,19 @@ pub enum Kind {
     Other,
 }
 
+/// The word behind a node whose kind stands for several.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Keyword {
+    Unset,
+    /// `exit` or `die`.
+    Exit,
+    Yield,
+    /// `__DIR__`.
+    Folder,
+    /// `__FILE__`.
+    File,
+}
+
 /// What a class is named for, which decides what happens when it does not exist.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -250,6 +263,13 @@ impl<'a> Node<'a> {
         self.file.names.get(self.raw().data as usize).filter(|_| is_named)
     }
 
+    pub fn keyword(self) -> Option<Keyword> {
+        const ALL: [Keyword; 5] = [Keyword::Unset, Keyword::Exit, Keyword::Yield, Keyword::Folder, Keyword::File];
+        ALL.get(self.raw().data as usize)
+            .copied()
+            .filter(|_| matches!(self.kind(), Kind::Isset | Kind::Throw | Kind::Other))
+    }
+
     /// The value of a string literal.
     pub fn string(self) -> Option<&'a str> {
         if self.kind() != Kind::String {
@@ -320,11 +340,8 @@ impl<'a> Node<'a> {
 
     /// Whether the member is reached with `?->`.
     pub fn is_nullsafe(self) -> bool {
-        self.receiver().is_some_and(|object| {
-            self.file.source[object.span().end as usize..]
-                .trim_start_matches([' ', '\t', '\r', '\n', ')'])
-                .starts_with("?->")
-        })
+        matches!(self.kind(), Kind::MethodCall | Kind::Property)
+            && self.file.source[..self.focus().start as usize].trim_end().ends_with("?->")
     }
 
     /// The call or access that has this node as its receiver.
@@ -390,7 +407,7 @@ impl<'a> Node<'a> {
 
     /// Whether this function is a generator.
     pub fn yields(self) -> bool {
-        let is_yield = |node: &Self| node.kind() == Kind::Other && node.written_name().eq_ignore_ascii_case("yield");
+        let is_yield = |node: &Self| node.keyword() == Some(Keyword::Yield);
         self.subtree().filter(is_yield).any(|node| node.enclosing_function() == Some(self))
     }
 

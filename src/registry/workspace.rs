@@ -18,7 +18,7 @@ use crate::{
     packages::{Target, Upgrade},
     project::{Composer, Control, FileCache, Project, Sources, read_data_file, workers},
     report::Report,
-    scan::{Ignore, Plan, Scan},
+    scan::{Auditor, Ignore, Scan},
 };
 
 pub struct Workspace {
@@ -103,8 +103,8 @@ impl OpenProject<'_> {
         Ok(Upgrade::plan(&self.kb, &self.project.composer, &self.target(asked))?)
     }
 
-    pub fn plan<'a>(&'a self, upgrade: &'a Upgrade) -> Plan<'a> {
-        Plan::new(&self.kb, upgrade).ignoring(self.settings.ignores())
+    pub fn plan<'a>(&'a self, upgrade: &'a Upgrade) -> Auditor<'a> {
+        Auditor::new(&self.kb, upgrade).ignoring(self.settings.ignores())
     }
 
     pub fn sources(&self, control: &Control) -> Result<Sources, Error> {

@@ -118,7 +118,7 @@ fn rule_of(entry: &Entry) -> Value {
     if let Some(link) = links.first() {
         rule["helpUri"] = json!(link);
     }
-    rule["properties"]["tags"] = json!(BTreeSet::from(["laravel-upgrade", &entry.category]));
+    rule["properties"]["tags"] = json!(BTreeSet::from(["laravel-upgrade", entry.category.as_str()]));
     rule
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::json;
 
-use super::{Audit, Plan, checks};
+use super::{Audit, Auditor, checks};
 use crate::{
     api::{FRAMEWORK, PHP},
     kb::{Entry, KnowledgeBase, Level, MigrationPattern, Pattern},
@@ -68,7 +68,7 @@ fn scan_example(
     };
     let composer = Composer::load(read).map_err(|error| error.to_string())?;
     let upgrade = Upgrade::plan(kb, &composer, target).map_err(|error| error.to_string())?;
-    let plan = only.map_or_else(|| Plan::new(kb, &upgrade), |entry| Plan::searching(kb, &upgrade, entry));
+    let plan = only.map_or_else(|| Auditor::new(kb, &upgrade), |entry| Auditor::searching(kb, &upgrade, entry));
     Ok(plan.audit(&composer, &Sources::from_texts(files), &Control::default()))
 }
 

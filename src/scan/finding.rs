@@ -6,7 +6,7 @@ use fnv::FnvHasher;
 use serde::Serialize;
 
 use crate::{
-    kb::{Arrival, Entry, Level},
+    kb::{Arrival, Category, Entry, Level, Severity},
     php::{Node, NodeId, Span},
     project::redact_part,
     version::Series,
@@ -109,8 +109,8 @@ impl Counts {
 pub struct Change {
     pub id: String,
     pub title: String,
-    pub severity: String,
-    pub category: String,
+    pub severity: Severity,
+    pub category: Category,
     pub automatable: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub advice: Option<String>,
@@ -136,8 +136,8 @@ impl From<&Entry> for Change {
 pub struct ManualCheck {
     pub rule: String,
     pub title: String,
-    pub severity: String,
-    pub category: String,
+    pub severity: Severity,
+    pub category: Category,
     pub version: Series,
 }
 

@@ -27,7 +27,7 @@ use self::{
 };
 pub use self::{
     finding::{Change, Counts, Finding, ManualCheck, Subject},
-    plan::Plan,
+    plan::Auditor,
     rescan::Scan,
     suppress::{Ignore, Suppressed, SuppressionKind, UnusedSuppression},
     text_search::{TextSearch, TextSearchError},
@@ -35,11 +35,11 @@ pub use self::{
 use crate::{
     api::{Api, Changes},
     app::App,
-    kb::{Arrival, KnowledgeBase, Level},
+    kb::{Arrival, Category, KnowledgeBase, Level},
     packages::{Upgrade, VersionSource},
     php::{KeyMap, Kind, Node, PhpFile},
     project::{Composer, Skipped},
-    semantic::{World, guards::is_guarded, names},
+    semantic::{World, guards::is_guarded_against, names},
     version::Series,
 };
 
@@ -130,12 +130,12 @@ impl<'a> Scanner<'a> {
         self.upgrade.baselines().map(|stop| &self.worlds[stop])
     }
 
-    fn subjects(&self, node: Node<'a>, rule: &str) -> Vec<Subject> {
+    fn subjects(&self, node: Node<'a>, is_about_name: bool) -> Vec<Subject> {
         let root = std::iter::successors(Some(node), |node| node.receiver()).last().unwrap_or(node);
         let facade = root.name().filter(|name| self.start().is_a(self.app.unalias(name.key), names::FACADE));
         let class = match node.kind() {
             Kind::ClassName(_) => node.name(),
-            Kind::Class if rule.contains("namespace") => node.enclosing_class().map(|class| &class.name),
+            Kind::Class if is_about_name => node.enclosing_class().map(|class| &class.name),
             _ => None,
         };
         let facade = facade.map(|name| Subject::Facade(name.short().to_owned()));
@@ -155,21 +155,25 @@ impl<'a> Scanner<'a> {
         self.apply_text_rules(file, &mut hits);
         self.check_registered(file, &mut breaks);
 
-        let mut report = |hit: Hit<'a>, rule: &str, arrival: Arrival, symbol: Option<String>| {
+        let mut report = |hit: Hit<'a>, rule: &str, arrival: Arrival, symbol: Option<String>, is_about_name| {
             let version = self.upgrade.stops[hit.stop].laravel;
-            let subjects = self.subjects(hit.node, rule);
+            let subjects = self.subjects(hit.node, is_about_name);
             findings.push(Finding { subjects, ..Finding::new(hit, rule, version, arrival, symbol) });
         };
         for found in breaks {
             // A guard around the app's own helper is what lets the framework's win.
-            let is_handled = found.rule != api_checks::rule::HELPER_SHADOWED && is_guarded(found.hit.node);
+            let is_handled = found.rule != api_checks::rule::HELPER_SHADOWED
+                && is_guarded_against(found.hit.node, &found.arrival.package);
             let Some((rule, arrival)) = self.rule_of(&found).filter(|_| !is_handled) else { continue };
             let Break { symbols, hit, .. } = found;
-            report(hit, rule, arrival, symbols.into_iter().next());
+            report(hit, rule, arrival, symbols.into_iter().next(), false);
         }
-        for (rule, hit) in hits.into_iter().filter(|(_, hit)| !is_guarded(hit.node)) {
+        for (rule, hit) in hits {
             let entry = self.rules.rules[rule].entry;
-            report(hit, &entry.id, entry.arrival.clone().unwrap_or_else(|| Arrival::of_laravel(self.upgrade.to)), None);
+            let arrival = entry.arrival.clone().unwrap_or_else(|| Arrival::of_laravel(self.upgrade.to));
+            if !is_guarded_against(hit.node, &arrival.package) {
+                report(hit, &entry.id, arrival, None, entry.category == Category::Namespaces);
+            }
         }
     }
 }

@@ -26,7 +26,7 @@ use crate::{
 const BATCH: usize = 16;
 
 /// The knowledge that one upgrade needs, ready to be applied to a project's files.
-pub struct Plan<'k> {
+pub struct Auditor<'k> {
     pub(super) kb: &'k KnowledgeBase,
     pub(super) api: Arc<Api>,
     pub(super) upgrade: &'k Upgrade,
@@ -35,7 +35,7 @@ pub struct Plan<'k> {
     pub(super) ignores: Vec<Ignore>,
 }
 
-impl<'k> Plan<'k> {
+impl<'k> Auditor<'k> {
     pub fn new(kb: &'k KnowledgeBase, upgrade: &'k Upgrade) -> Self {
         Self::with_rules(kb, upgrade, upgrade.api(kb), RuleSet::new(kb, upgrade))
     }

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use super::{Finding, rules::Evidence};
 use crate::{
     app::topic::Topic,
-    php::{Key, KeyMap, KeySet, PhpFile},
+    php::{Key, KeyMap, KeySet, Name, PhpFile},
     project::Sources,
     semantic::{
         AppIndex, reads,
@@ -30,7 +30,7 @@ pub struct Scan {
     /// The files that were scanned, which leave out generated stubs, by path.
     files: Vec<(Arc<PhpFile>, Arc<ScannedFile>)>,
     evidence: Arc<[Evidence]>,
-    aliases: KeyMap<Key>,
+    aliases: KeyMap<Name>,
     config_folder: String,
 }
 

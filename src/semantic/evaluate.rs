@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use super::{index::AppIndex, names::CONSTRUCTOR};
 use crate::{
     kb::wildcard,
-    php::{Key, Kind, MemberKind, Node, Operator},
+    php::{Key, Keyword, Kind, MemberKind, Node, Operator},
     project::is_secret_name,
 };
 
@@ -83,11 +83,17 @@ pub struct Scope<'i, 'a> {
     variables: Vec<(Key, Value<'a>)>,
     /// The environment variables whose defaults were taken for their values.
     pub assumed: &'i RefCell<Vec<String>>,
+    /// Properties, calls and settings count as unknown.
+    knows_only_constants: bool,
 }
 
 impl<'i, 'a> Scope<'i, 'a> {
     pub fn new(app: &'i AppIndex<'a>, assumed: &'i RefCell<Vec<String>>) -> Self {
-        Self { app, variables: Vec::new(), assumed }
+        Self { app, variables: Vec::new(), assumed, knows_only_constants: false }
+    }
+
+    pub(super) fn of_constants(app: &'i AppIndex<'a>, assumed: &'i RefCell<Vec<String>>) -> Self {
+        Self { knows_only_constants: true, ..Self::new(app, assumed) }
     }
 
     pub fn value(&self, node: Node<'a>) -> Value<'a> {
@@ -150,7 +156,7 @@ impl<'i, 'a> Scope<'i, 'a> {
     }
 
     fn within(&self, node: Node<'a>, steps: &Cell<usize>, depth: usize) -> Value<'a> {
-        let node = node.resolved();
+        let node = self.app.constant(node);
         let may_go_on = depth > 0 && steps.replace(steps.get().saturating_sub(1)) > 0;
         let value =
             may_go_on.then(|| self.evaluate(node, &|scope, inner| scope.within(inner, steps, depth - 1))).flatten();
@@ -171,8 +177,12 @@ impl<'i, 'a> Scope<'i, 'a> {
             Kind::Binary(Operator::Coalesce) => {
                 child(0).filter(|left| !matches!(left, Value::Null)).or_else(|| child(1))?
             }
-            Kind::Interpolation => Value::Text(interpolate(node, |part| value(part).text())?),
+            Kind::Interpolation => Value::Text(interpolate(node, |part| value(part).text())),
             Kind::Cast(_) => child(0)?,
+            _ if let Some(key) = self.app.config_key_read(node, |_| false).filter(|_| !self.knows_only_constants) => {
+                let default = || argument(node, 1, "default");
+                value(self.app.config(&public_name(&value(key))?).or_else(default)?)
+            }
             Kind::Index => child(0)?.item(child(1)?.known()?)?.clone(),
             Kind::Array => Value::Array(
                 node.items()
@@ -186,13 +196,9 @@ impl<'i, 'a> Scope<'i, 'a> {
                 self.variables.iter().rfind(|(key, _)| *key == node.key())?.1.clone()
             }
             Kind::ClassConstant if node.named_class().is_some() => Value::Text(node.named_class()?.name()?.to_string()),
-            Kind::ClassConstant => {
-                value(self.app.member(owner(node)?, MemberKind::Constant, node.key())?.initial_value()?)
-            }
-            // The value of an enum's case.
-            Kind::Property if node.written_name() == "value" && node.receiver()?.kind() == Kind::ClassConstant => {
-                child(0)?
-            }
+            // Laravel takes the case of an enum for its value.
+            Kind::ClassConstant => value(self.app.initial_value_of(node)?),
+            _ if self.knows_only_constants => return None,
             Kind::Property | Kind::StaticProperty => {
                 let class = owner(node)?;
                 let mut writes =
@@ -220,8 +226,10 @@ impl<'i, 'a> Scope<'i, 'a> {
                 },
                 None => self.known_function(node, &value)?,
             },
-            _ if node.text() == "__DIR__" => Value::Text(folder_of(&format!("/{}", node.file.path)).to_owned()),
-            _ if node.text() == "__FILE__" => Value::Text(format!("/{}", node.file.path)),
+            _ if node.keyword() == Some(Keyword::Folder) => {
+                Value::Text(folder_of(&format!("/{}", node.file.path)).to_owned())
+            }
+            _ if node.keyword() == Some(Keyword::File) => Value::Text(format!("/{}", node.file.path)),
             _ => return None,
         })
     }
@@ -229,23 +237,16 @@ impl<'i, 'a> Scope<'i, 'a> {
     fn known_function(&self, call: Node<'a>, value: &dyn Fn(Node<'a>) -> Value<'a>) -> Option<Value<'a>> {
         let name = match call.name() {
             Some(function) => function.text.to_ascii_lowercase(),
-            None if call.receiver()?.name().is_some_and(|class| class.is_named("Config"))
-                && call.is_named(&["get"]) =>
-            {
-                "config".to_owned()
-            }
+
             None if call.is_named(&["basePath"]) => "base_path".to_owned(),
             None => return None,
         };
         let given = |position| call.argument(position).map(value);
         let text = |position| given(position).map(|own| own.text());
-        let public_name = || {
-            given(0)?.known().filter(|name| !is_secret_name(name.rsplit('.').next().unwrap_or(name))).map(str::to_owned)
-        };
+
         Some(Value::Text(match name.as_str() {
-            "config" => return self.app.config(&public_name()?).map(value).or_else(|| given(1)),
             "env" => {
-                let (name, default) = (public_name()?, given(1)?);
+                let (name, default) = (public_name(&given(0)?)?, given(1)?);
                 self.assumed.borrow_mut().push(name);
                 return Some(default);
             }
@@ -285,6 +286,11 @@ impl<'i, 'a> Scope<'i, 'a> {
     }
 }
 
+/// The name of a setting or environment variable, unless its value is a secret.
+fn public_name(name: &Value) -> Option<String> {
+    name.known().filter(|name| !is_secret_name(name.rsplit('.').next().unwrap_or(name))).map(str::to_owned)
+}
+
 pub fn argument<'a>(call: Node<'a>, position: usize, name: &str) -> Option<Node<'a>> {
     let named = || call.arguments().find(|argument| argument.name == Some(Key::exact(name)));
     call.argument(position).or_else(|| Some(named()?.value))
@@ -304,7 +310,7 @@ pub fn folder_of(path: &str) -> &str {
 }
 
 /// The class whose member is used, where the code names it or it is `$this`.
-fn owner(access: Node) -> Option<Key> {
+pub(super) fn owner(access: Node) -> Option<Key> {
     let receiver = access.receiver()?;
     if receiver.kind() == Kind::This { Some(access.enclosing_class()?.name.key) } else { Some(receiver.name()?.key) }
 }
@@ -314,14 +320,7 @@ fn items_of(value: Value<'_>) -> Vec<(Option<String>, Value<'_>)> {
     if let Value::Array(items) = value { items } else { vec![(None, value)] }
 }
 
-fn interpolate<'a>(string: Node<'a>, text_of: impl Fn(Node<'a>) -> String) -> Option<String> {
-    let (source, span) = (&string.file.source, string.span().range());
-    let (mut text, mut done) = (String::new(), string.text().starts_with('"').then_some(span.start + 1)?);
-    for part in string.children() {
-        let before = source.get(done..part.span().start as usize)?;
-        let unbraced = before.strip_suffix('{');
-        text += &(unbraced.unwrap_or(before).replace(r"\\", r"\") + &text_of(part));
-        done = part.span().end as usize + usize::from(unbraced.is_some());
-    }
-    Some(text + &source.get(done..span.end - 1)?.replace(r"\\", r"\"))
+fn interpolate<'a>(string: Node<'a>, text_of: impl Fn(Node<'a>) -> String) -> String {
+    let values = string.children().map(text_of).chain([String::new()]);
+    string.literal_parts().into_iter().zip(values).map(|(literal, value)| literal + &value).collect()
 }

@@ -2,8 +2,8 @@
 
 use super::names::CONSTRUCTOR;
 use crate::{
-    kb::wildcard,
     php::{Key, Kind, Node, Operator},
+    version::PHP,
 };
 
 const EXISTENCE_TESTS: [Key; 8] = [
@@ -20,8 +20,17 @@ const EXISTENCE_TESTS: [Key; 8] = [
 /// How many earlier statements are searched for an early return.
 const MAX_EARLY_EXITS: usize = 64;
 
-/// Whether the node runs only after a test of the version, or of the existence of something that it names.
+/// Whether the node runs only after a test of any version, or of the existence of something that it names.
 pub(crate) fn is_guarded(node: Node) -> bool {
+    is_behind(node, |test| tests_php(test) || tests_laravel(test))
+}
+
+/// The same for what one package changes. PHP's version says nothing about a library's, nor the other way round.
+pub(crate) fn is_guarded_against(node: Node, package: &str) -> bool {
+    is_behind(node, if package == PHP { tests_php } else { tests_laravel })
+}
+
+fn is_behind(node: Node, tests_version: fn(Node) -> bool) -> bool {
     // The name in `class_exists(Old::class)` is the test itself.
     let tests_it = |outer: Node| outer.kind() == Kind::FunctionCall && EXISTENCE_TESTS.contains(&outer.key());
     node.ancestors().take(2).any(|outer| tests_it(outer) && !node.is_call())
@@ -32,9 +41,10 @@ pub(crate) fn is_guarded(node: Node) -> bool {
 
 /// Whether a condition on the way to a value looks at the same expression, as in `if ($path)`.
 pub(crate) fn is_tested(value: Node) -> bool {
-    let texts = [value.text(), value.resolved().text()];
+    let forms = [value, value.resolved()];
     let is_it = |test: Node| {
-        texts.contains(&test.text()) && test.as_argument().is_none_or(|(call, _)| call.kind() == Kind::FunctionCall)
+        forms.iter().any(|form| test.is_same_as(*form))
+            && test.as_argument().is_none_or(|(call, _)| call.kind() == Kind::FunctionCall)
     };
     conditions_around(value).flat_map(Node::subtree).any(is_it)
 }
@@ -56,13 +66,18 @@ fn exits_early(statement: Node) -> bool {
     last.is_some_and(|last| matches!(last.kind(), Kind::Return | Kind::Throw | Kind::Jump))
 }
 
-fn tests_version(test: Node) -> bool {
+fn tests_php(test: Node) -> bool {
     const CONSTANTS: [Key; 3] =
         [Key::exact("PHP_VERSION"), Key::exact("PHP_VERSION_ID"), Key::exact("PHP_MAJOR_VERSION")];
-    let is_application = || test.receiver().is_some_and(|app| wildcard("*app*", app.text()));
     match test.kind() {
         Kind::Constant => CONSTANTS.contains(&test.key()),
-        Kind::FunctionCall => test.key() == const { Key::of("phpversion") },
+        _ => test.is(Kind::FunctionCall, const { Key::of("phpversion") }),
+    }
+}
+
+fn tests_laravel(test: Node) -> bool {
+    let is_application = || test.receiver().is_some_and(|app| app.mentions(["*app*", "laravel", "getLaravel"]));
+    match test.kind() {
         Kind::ClassConstant => test.key() == const { Key::exact("VERSION") } && is_application(),
         Kind::MethodCall | Kind::StaticCall => test.key() == const { Key::of("version") } && is_application(),
         _ => false,
@@ -83,7 +98,7 @@ fn tests_existence(test: Node, used: Node) -> bool {
         .unwrap_or_else(|| used.written_name());
     let is_same_object = |argument: Node| {
         used.receiver().is_some_and(|own| {
-            own.text() == argument.text()
+            own.is_same_as(argument)
                 || own
                     .name()
                     .is_some_and(|class| argument.named_class().is_some_and(|tested| tested.key() == class.key))

@@ -33,7 +33,7 @@ pub struct AppIndex<'a> {
     classes: KeyMap<AppClass<'a>>,
     globals: KeyMap<(&'a PhpFile, &'a Member)>,
     /// Root aliases such as `DB`, with the class that each stands for.
-    aliases: KeyMap<Key>,
+    aliases: KeyMap<Name>,
     /// The classes that use each trait.
     trait_users: KeyMap<Vec<Key>>,
     /// The classes that declare each method or property.
@@ -67,15 +67,16 @@ impl<'a> AppIndex<'a> {
             }
         }
 
-        let facades = api.class_names().filter_map(|name| Some((Key::of(name.strip_prefix(FACADES)?), Key::of(name))));
-        let others = OTHER_ALIASES.map(|short| (Key::of(short), Key::of(&format!(r"Illuminate\Support\{short}"))));
+        let facades =
+            api.class_names().filter_map(|name| Some((Key::of(name.strip_prefix(FACADES)?), Name::new(name))));
+        let others = OTHER_ALIASES.map(|short| (Key::of(short), Name::new(format!(r"Illuminate\Support\{short}"))));
         let configured = index.config("app.aliases").into_iter().flat_map(Node::subtree).flat_map(Node::items);
         let configured =
-            configured.filter_map(|(alias, class)| Some((Key::of(alias?.string()?), class_named_by(class)?)));
+            configured.filter_map(|(alias, class)| Some((Key::of(alias?.string()?), Name::new(class_name_in(class)?))));
         index.aliases = facades
             .chain(others)
             .chain(api.aliases())
-            .chain([(Key::of("Eloquent"), super::names::MODEL)])
+            .chain([(Key::of("Eloquent"), Name::new(r"Illuminate\Database\Eloquent\Model"))])
             .chain(configured)
             .collect();
         index
@@ -142,11 +143,30 @@ impl<'a> AppIndex<'a> {
 
     /// The class behind a root alias; any other name as it is.
     pub fn unalias(&self, key: Key) -> Key {
-        reads::note(key);
-        self.aliases.get(&key).copied().filter(|_| !self.classes.contains_key(&key)).unwrap_or(key)
+        self.aliased(key).map_or(key, |class| class.key)
     }
 
-    pub(crate) fn aliases(&self) -> &KeyMap<Key> {
+    fn aliased(&self, alias: Key) -> Option<&Name> {
+        reads::note(alias);
+        self.aliases.get(&alias).filter(|_| !self.classes.contains_key(&alias))
+    }
+
+    /// The class that a name or an alias means, or a string that can be nothing but the name of one.
+    pub fn class_meant<'s>(&'s self, node: Node<'s>) -> Option<&'s str> {
+        match node.kind() {
+            Kind::ClassName(_) => self.aliased(node.key()).or(node.name()).map(|class| class.text.as_str()),
+            _ => {
+                // Most strings are prose, which this turns away at the first byte or at the first blank.
+                let name = node.string()?.trim_start_matches('\\');
+                let is_name = name.starts_with(|first: char| first.is_ascii_uppercase())
+                    && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'\\'));
+                (is_name && (name.contains('\\') || name.starts_with("Swift_")) && !name.ends_with('\\'))
+                    .then_some(name)
+            }
+        }
+    }
+
+    pub(crate) fn aliases(&self) -> &KeyMap<Name> {
         &self.aliases
     }
 
@@ -207,7 +227,7 @@ impl<'a> AppIndex<'a> {
                 children.entry(name.key).or_default().push(class.name.key);
             }
         }
-        self.aliases.iter().for_each(|(alias, class)| children.entry(*class).or_default().push(*alias));
+        self.aliases.iter().for_each(|(alias, class)| children.entry(class.key).or_default().push(*alias));
         let mut pending: Vec<Key> = classes.iter().copied().collect();
         while let Some(class) = pending.pop() {
             pending.extend(children.get(&class).into_iter().flatten().filter(|child| classes.insert(**child)));
@@ -225,8 +245,12 @@ pub(crate) enum Contribution {
 
 /// The class of `Foo::class` or `'Foo'`.
 pub fn class_named_by(node: Node) -> Option<Key> {
-    let literal = || node.string().map(|name| Key::of(name.trim_start_matches('\\')));
-    node.named_class().and_then(Node::name).map(|name: &Name| name.key).or_else(literal)
+    class_name_in(node).map(Key::of)
+}
+
+fn class_name_in(node: Node<'_>) -> Option<&str> {
+    let literal = || node.string().map(|name| name.trim_start_matches('\\'));
+    node.named_class().and_then(Node::name).map(|name| name.text.as_str()).or_else(literal)
 }
 
 fn config_folder<'a>(files: &[&'a PhpFile]) -> &'a str {

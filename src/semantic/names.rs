@@ -2,7 +2,7 @@
 
 use crate::{
     kb::wildcard,
-    php::{Key, Name, Node},
+    php::{Key, Kind, Name, Node},
 };
 
 pub const MODEL: Key = Key::of(r"Illuminate\Database\Eloquent\Model");
@@ -24,6 +24,7 @@ pub const REQUEST: Key = Key::of(r"Illuminate\Http\Request");
 pub const ROUTER: Key = Key::of(r"Illuminate\Routing\Router");
 pub const ROUTE_FACADE: Key = Key::of(r"Illuminate\Support\Facades\Route");
 pub const CONFIG: Key = Key::of(r"Illuminate\Contracts\Config\Repository");
+pub const CONFIG_FACADE: Key = Key::of(r"Illuminate\Support\Facades\Config");
 pub const CLOSURE: Key = Key::of("Closure");
 pub const TRAVERSABLE: Key = Key::of("Traversable");
 pub const STRINGABLE: Key = Key::of("Stringable");
@@ -33,8 +34,20 @@ pub const TO_STRING: Key = Key::of("__toString");
 impl Node<'_> {
     /// Whether a method or function has one of these names, in which `*` stands for anything. As in PHP, case is ignored.
     pub fn is_named(self, names: &[&str]) -> bool {
-        let own = self.written_name();
-        names.iter().any(|name| wildcard(name, own))
+        let written = self.written_name();
+        names.iter().any(|name| wildcard(name, written))
+    }
+
+    /// Whether this code has a name or a string that fits, anywhere in it. A class fits with or without its namespace.
+    pub fn mentions<'n>(self, names: impl IntoIterator<Item = &'n str> + Clone) -> bool {
+        let fits = |word: &str| names.clone().into_iter().any(|name| wildcard(name, word));
+        self.subtree().any(|node| match node.kind() {
+            Kind::String => node.string().is_some_and(fits),
+            Kind::Interpolation => node.literal_parts().into_iter().any(|part| fits(&part)),
+            _ => node
+                .label()
+                .is_some_and(|label| fits(label) || label.rsplit_once('\\').is_some_and(|(_, short)| fits(short))),
+        })
     }
 }
 
@@ -47,5 +60,5 @@ impl Name {
 
 /// Whether a name begins with these letters, in any case.
 pub fn starts_with(name: &str, beginning: &str) -> bool {
-    name.get(..beginning.len()).is_some_and(|own| own.eq_ignore_ascii_case(beginning))
+    name.get(..beginning.len()).is_some_and(|start| start.eq_ignore_ascii_case(beginning))
 }

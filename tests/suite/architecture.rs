@@ -40,7 +40,10 @@ fn modules_used(text: &str) -> Vec<String> {
 fn dependencies_follow_the_arrow() {
     let arrow = include_str!("../../docs/architecture.md").lines().find(|line| line.starts_with("cli →")).unwrap();
     let layer_of = |module: &str| arrow.split(" → ").position(|layer| layer.split(", ").any(|own| own == module));
-    assert_eq!(modules_used("use crate::{kb::{api, search}, scan::Plan}; crate::fix::mark()"), ["kb", "scan", "fix"]);
+    assert_eq!(
+        modules_used("use crate::{kb::{api, search}, scan::Auditor}; crate::fix::mark()"),
+        ["kb", "scan", "fix"]
+    );
     for (path, text) in sources() {
         let module = path.trim_start_matches("src/").split(['/', '.']).next().unwrap();
         if !["lib", "main"].contains(&module) {

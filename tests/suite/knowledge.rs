@@ -2,7 +2,10 @@
 
 use std::collections::HashSet;
 
-use ascend::{fix::examples, kb::KnowledgeBase};
+use ascend::{
+    fix::examples,
+    kb::{Category, KnowledgeBase, Severity},
+};
 
 #[test]
 fn every_example_does_what_it_claims() {
@@ -31,7 +34,8 @@ fn every_entry_is_complete() {
                 "a plain id",
             ),
             (entry.problem().is_none(), "valid patterns"),
-            (["high", "medium", "low"].contains(&entry.severity.as_str()), "a severity"),
+            (!matches!(entry.severity, Severity::Other(_)), "a severity"),
+            (!matches!(entry.category, Category::Other(_)), "a category of src/kb/labels.rs"),
             (entry.advice.is_some(), "advice"),
             (detection.api_model || !entry.references.is_empty(), "a reference"),
             (detection.is_automatic() || detection.manual.is_some(), "a way to be found"),

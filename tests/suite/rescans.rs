@@ -4,7 +4,7 @@ use ascend::{
     kb::KnowledgeBase,
     packages::{Target, Upgrade},
     project::{Composer, Control, Sources},
-    scan::{Plan, Scan},
+    scan::{Auditor, Scan},
 };
 use serde_json::json;
 
@@ -49,7 +49,7 @@ fn after_any_edit_a_partial_scan_equals_a_fresh_one() {
     let (kb, control) = (KnowledgeBase::built_in(), Control::default());
     let composer = Composer::load(|file| Ok((file == "composer.json").then(|| manifest("5.8").into_bytes()))).unwrap();
     let upgrade = Upgrade::plan(&kb, &composer, &Target { to: Some("12".to_owned()), ..Target::default() }).unwrap();
-    let plan = Plan::new(&kb, &upgrade);
+    let plan = Auditor::new(&kb, &upgrade);
     let parse = |path: &str, code: &str| {
         let text = if path.ends_with(".blade.php") { code.to_owned() } else { format!("<?php {code}") };
         Sources::from_texts(vec![(path.to_owned(), text)]).files.remove(0)

@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use crate::{
+    kb::Category,
     registry::{Call, Capability, Error, Tool},
     tools::views,
 };
@@ -15,7 +16,7 @@ crate::register!(Tool {
 
 fn run(call: &Call) -> Result<Value, Error> {
     let audit = call.audit()?;
-    let is_about_config = |category: &str| category.starts_with("config");
+    let is_about_config = |category: &Category| *category == Category::Configuration;
     let mut findings = views::filtered(call, &audit)?;
     findings.retain(|finding| {
         finding.file.to_lowercase().contains("config/")

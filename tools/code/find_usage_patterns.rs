@@ -5,7 +5,7 @@ use crate::{
     packages::Target,
     project::{Skipped, Sources},
     registry::{Argument, Call, Capability, Error, ErrorCode, OpenProject, Tool},
-    scan::{Finding, Plan, TextSearch, TextSearchError},
+    scan::{Auditor, Finding, TextSearch, TextSearchError},
 };
 
 crate::register!(Tool {
@@ -102,7 +102,7 @@ fn by_entries(
     }
     let (upgrade, mut findings) = (project.upgrade(Target::default())?, Vec::<Finding>::new());
     for entry in entries {
-        let plan = Plan::searching(kb, &upgrade, entry);
+        let plan = Auditor::searching(kb, &upgrade, entry);
         findings.extend(plan.audit(&project.project.composer, sources, call.control).findings);
     }
     // What the API model finds depends on the versions, so all of them are crossed.

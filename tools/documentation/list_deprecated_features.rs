@@ -67,9 +67,8 @@ fn run(call: &Call) -> Result<Value, Error> {
     call.paged(data, "/deprecated")
 }
 
-/// Laravel Ascend's entries have no level, and say so in their category.
 fn is_deprecation(entry: &Entry) -> bool {
-    entry.level == Level::Note || entry.id.ends_with("-deprecated") || entry.category.starts_with("deprecat")
+    entry.level == Level::Note || entry.deprecation
 }
 
 /// What a release of a library marks, with the first release to mark it.

@@ -137,7 +137,7 @@ impl<'a> Collector<'_, 'a> {
 
     fn may_register(&self, function: Node<'a>) -> bool {
         self.files.binary_search_by(|file| file.path.cmp(&function.file.path)).is_ok()
-            && ["Route", "route", "require", "include"].iter().any(|mark| function.text().contains(mark))
+            && (function.mentions(["*route*"]) || function.subtree().any(|node| node.kind() == Kind::Include))
     }
 
     fn is_declaration(&self, node: Node<'a>, scope: &Scope<'_, 'a>) -> bool {

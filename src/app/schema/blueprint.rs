@@ -1,15 +1,13 @@
 //! What one call on a blueprint, such as `$table->string('name')->unique()`, does to its table.
 
-use super::{
-    Column, ForeignKey, Index, Loss, Schema, Table, TableKey,
-    columns::{self, Model},
-};
+use super::{Column, ForeignKey, Index, Loss, Schema, Table, TableKey, columns};
 use crate::{
     php::{Key, Kind, Node},
     semantic::{
         evaluate::{Scope, UNKNOWN, Value},
         flow::{chain, uses_of},
         inflect::plural,
+        model::Model,
     },
 };
 
@@ -151,12 +149,14 @@ impl<'a> Blueprint<'_, 'a> {
             let link = chain(call).find(|link| link.key() == Key::of(method));
             link.map(|link| self.scope.argument(link, position, name).texts()).filter(|texts| !texts.is_empty())
         };
-        let model = Model::of(call, self.scope).filter(|_| call.key() == const { Key::of("foreignIdFor") });
+        let class = columns::model_of(call, self.scope).filter(|_| call.key() == const { Key::of("foreignIdFor") });
+        let model = class.as_deref().map(|class| Model::new(self.scope.app, class));
         let references = given("references", 0, "columns").or_else(|| given("constrained", 1, "column"));
-        let references = references.unwrap_or_else(|| vec![model.as_ref().map_or("id", |model| &model.key).to_owned()]);
+        let references =
+            references.unwrap_or_else(|| vec![model.and_then(Model::key).unwrap_or_else(|| "id".to_owned())]);
         let on = given("on", 0, "table").or_else(|| given("constrained", 0, "table")).map(|names| names.concat());
         let by_convention = || plural(columns.concat().trim_end_matches(&format!("_{}", references.concat())));
-        let on = on.or(model.map(|model| model.table)).unwrap_or_else(by_convention);
+        let on = on.or(model.and_then(Model::table)).unwrap_or_else(by_convention);
         let action = |event: &str| {
             let shorthands =
                 [("cascade", "cascade"), ("restrict", "restrict"), ("null", "set null"), ("noAction", "no action")];

@@ -2,10 +2,10 @@
 
 use super::Column;
 use crate::{
-    php::{Key, MemberKind, Node},
+    php::Node,
     semantic::{
-        evaluate::{Scope, Value, argument},
-        inflect::{plural, snake},
+        evaluate::{Scope, Value},
+        model::Model,
     },
 };
 
@@ -75,7 +75,7 @@ pub(super) fn made_by<'a>(method: &str, call: Node<'a>, scope: &Scope<'_, 'a>) -
                 .argument(call, 1, "column")
                 .known()
                 .map(str::to_owned)
-                .or_else(|| Some(Model::of(call, scope)?.foreign_key));
+                .or_else(|| Model::new(scope.app, &model_of(call, scope)?).foreign_key());
             return name.map(|name| column(&name, "foreignId", &["unsigned"])).into_iter().collect();
         }
         "addcolumn" => {
@@ -119,26 +119,7 @@ pub(super) fn made_by<'a>(method: &str, call: Node<'a>, scope: &Scope<'_, 'a>) -
     vec![Column { parameters, ..column(name, call.written_name(), &modifiers) }]
 }
 
-/// What `foreignIdFor()` takes from its model.
-pub(super) struct Model {
-    pub table: String,
-    pub key: String,
-    foreign_key: String,
-}
-
-impl Model {
-    pub fn of<'a>(call: Node<'a>, scope: &Scope<'_, 'a>) -> Option<Self> {
-        let class = scope.value(argument(call, 0, "model")?).known()?.trim_start_matches('\\').to_owned();
-        let property = |name| {
-            let declared = scope.app.member(Key::of(&class), MemberKind::Property, Key::exact(name))?;
-            scope.value(declared.initial_value()?).known().map(str::to_owned)
-        };
-        let (noun, key) =
-            (snake(class.rsplit('\\').next()?), property("primaryKey").unwrap_or_else(|| "id".to_owned()));
-        Some(Self {
-            table: property("table").unwrap_or_else(|| plural(&noun)),
-            foreign_key: format!("{noun}_{key}"),
-            key,
-        })
-    }
+/// The class that `foreignIdFor()` is given.
+pub(super) fn model_of<'a>(call: Node<'a>, scope: &Scope<'_, 'a>) -> Option<String> {
+    scope.argument(call, 0, "model").known().map(str::to_owned)
 }

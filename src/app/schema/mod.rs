@@ -85,8 +85,12 @@ impl<'a> Schema<'a> {
         schema
     }
 
+    pub fn table(&self, name: &str) -> Option<&Table> {
+        self.tables.get(&self.tables_named(name).next()?)
+    }
+
     pub fn column(&self, table: &str, column: &str) -> Option<&Column> {
-        self.tables[&self.tables_named(table).next()?].columns.iter().find(|own| own.name == column && !own.partial)
+        self.table(table)?.columns.iter().find(|own| own.name == column && !own.partial)
     }
 
     /// The tables of this name on any connection, the default one first.

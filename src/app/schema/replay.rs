@@ -267,8 +267,7 @@ impl<'a> Replay<'_, 'a> {
                 if method == "create" {
                     // Behind `hasTable()` a table is made unless it is there, so it is there either way.
                     let is_guarded = call.ancestors().any(|own| {
-                        own.kind() == Kind::If
-                            && own.child(0).is_some_and(|test| test.text().to_ascii_lowercase().contains("hastable"))
+                        own.kind() == Kind::If && own.child(0).is_some_and(|test| test.mentions(["hasTable"]))
                     });
                     place.is_conditional &= !is_guarded;
                     let partial = scope.argument(call, 0, "table").known().is_none();

@@ -36,11 +36,11 @@ impl Lowering<'_> {
         let header = Header { kind: ClassKind::Class, name: class.name.as_ref(), attributes, interfaces, doc };
         self.declare(&header, span, |this| {
             let parent = class.extends.as_ref().map(|name| this.class_reference(name.span(), Role::Extends).clone());
-            let own = this.own_class();
-            own.parent = parent;
-            own.flags.set(Flags::ABSTRACT, class.modifiers.is_abstract);
-            own.flags.set(Flags::FINAL, class.modifiers.is_final);
-            own.flags.set(Flags::READONLY, class.modifiers.is_readonly);
+            let declared = this.open_class();
+            declared.parent = parent;
+            declared.flags.set(Flags::ABSTRACT, class.modifiers.is_abstract);
+            declared.flags.set(Flags::FINAL, class.modifiers.is_final);
+            declared.flags.set(Flags::READONLY, class.modifiers.is_readonly);
             this.members(&class.body.members);
         });
     }
@@ -63,7 +63,7 @@ impl Lowering<'_> {
         let EnumDecl { name, attributes, implements, doc_comment, body, scalar_type, .. } = declaration;
         let (name, doc) = (Some(name), doc_comment.as_ref());
         self.declare(&Header { kind: ClassKind::Enum, name, attributes, interfaces: implements, doc }, span, |this| {
-            this.own_class().interfaces.push(Name::new(if scalar_type.is_some() { "BackedEnum" } else { "UnitEnum" }));
+            this.open_class().interfaces.push(Name::new(if scalar_type.is_some() { "BackedEnum" } else { "UnitEnum" }));
             for member in body.members.iter() {
                 match &member.kind {
                     EnumMemberKind::Method(method) => this.method(method, member.span),
@@ -101,7 +101,7 @@ impl Lowering<'_> {
             this.attributes(header.attributes);
             for interface in header.interfaces {
                 let interface = this.class_reference(interface.span(), Role::Implements).clone();
-                this.own_class().interfaces.push(interface);
+                this.open_class().interfaces.push(interface);
             }
             body(this);
         });
@@ -112,7 +112,7 @@ impl Lowering<'_> {
         *self.mark.get_or_insert_with(|| Key::exact(self.code))
     }
 
-    fn own_class(&mut self) -> &mut Class {
+    fn open_class(&mut self) -> &mut Class {
         &mut self.file.classes[self.class.expect("members are walked inside their class")]
     }
 
@@ -146,7 +146,7 @@ impl Lowering<'_> {
     }
 
     fn members(&mut self, members: &[ClassMember<'_, '_>]) {
-        self.own_class().members.reserve_exact(members.len());
+        self.open_class().members.reserve_exact(members.len());
         for member in members {
             match &member.kind {
                 ClassMemberKind::Method(method) => self.method(method, member.span),
@@ -157,7 +157,7 @@ impl Lowering<'_> {
             }
         }
         // A real member comes before a tag of the same name.
-        self.own_class().members.sort_by_key(|member| member.flags.contains(Flags::VIRTUAL));
+        self.open_class().members.sort_by_key(|member| member.flags.contains(Flags::VIRTUAL));
     }
 
     fn method(&mut self, method: &MethodDecl<'_, '_>, span: php_ast::Span) {
@@ -174,7 +174,7 @@ impl Lowering<'_> {
             doc: method.doc_comment.as_ref(),
         };
         let member = self.function(MemberKind::Method, Name::new(method.name.or_error()), &parts, span);
-        self.own_class().members.push(member);
+        self.open_class().members.push(member);
     }
 
     fn property(&mut self, property: &PropertyDecl<'_, '_>, span: php_ast::Span) {
@@ -225,13 +225,13 @@ impl Lowering<'_> {
             member.declared = this.declared_type(field.hint);
             field.value.iter().for_each(|value| this.expression(value));
         });
-        self.own_class().members.push_mut(member)
+        self.open_class().members.push_mut(member)
     }
 
     fn trait_use(&mut self, usage: &TraitUseDecl<'_, '_>) {
         for name in usage.traits.iter() {
             let name = self.class_reference(name.span(), Role::UsesTrait).clone();
-            self.own_class().traits.push(name);
+            self.open_class().traits.push(name);
         }
         let class = |this: &Self, name: &php_ast::Name| this.scope.class(this.code(name.span()));
         let method_name = |name: &php_ast::Name| Name::new(name.join_parts());
@@ -247,7 +247,7 @@ impl Lowering<'_> {
                 }],
                 _ => Vec::new(),
             };
-            self.own_class().trait_rules.extend(rules);
+            self.open_class().trait_rules.extend(rules);
         }
     }
 }

@@ -1,10 +1,10 @@
 use php_ast::{
     Arg, ArrayElement, AssignExpr, AssignOp, BinaryExpr, BinaryOp, CallableCreateKind, CastKind, Expr, ExprKind,
-    StringPart, UnaryPrefixOp, visitor::walk_expr,
+    MagicConstKind, StringPart, UnaryPrefixOp, visitor::walk_expr,
 };
 
 use super::Lowering;
-use crate::php::{Builtin, Key, Kind, Name, Operator, Origin, Role, tree::NO_DATA};
+use crate::php::{Builtin, Key, Keyword, Kind, Name, Operator, Origin, Role, tree::NO_DATA};
 
 /// The arguments of a call; none for the `(...)` that makes a closure of it.
 type Arguments<'a, 'arena, 'src> = Option<&'a [Arg<'arena, 'src>]>;
@@ -104,7 +104,14 @@ impl Lowering<'_> {
             ExprKind::Print(_) => Kind::Echo,
             _ => Kind::Other,
         };
-        self.node(kind, span, |this| _ = walk_expr(this, expression));
+        let keyword = match expression.kind {
+            ExprKind::Exit(_) => Keyword::Exit as u32,
+            ExprKind::Yield(_) => Keyword::Yield as u32,
+            ExprKind::MagicConst(MagicConstKind::Dir) => Keyword::Folder as u32,
+            ExprKind::MagicConst(MagicConstKind::File) => Keyword::File as u32,
+            _ => NO_DATA,
+        };
+        self.named_node(kind, span, Key::NONE, keyword, |this| _ = walk_expr(this, expression));
     }
 
     pub(super) fn arguments(&mut self, arguments: &[Arg<'_, '_>]) {

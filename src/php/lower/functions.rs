@@ -99,8 +99,7 @@ impl Lowering<'_> {
             this.attributes(&closure.attributes);
             this.in_function(|this| {
                 captured.iter().for_each(|(variable, definition)| this.variables.set_latest(*variable, *definition));
-                closure.params.iter().for_each(|param| _ = this.param(param, &[]));
-                this.declared_type(closure.return_type.as_ref());
+                this.closure_signature(&closure.params, closure.return_type.as_ref());
                 this.statements(&closure.body.stmts);
             });
         });
@@ -114,11 +113,18 @@ impl Lowering<'_> {
         self.node(Kind::ArrowFunction, span, |this| {
             this.attributes(&function.attributes);
             this.in_region(|this| {
-                function.params.iter().for_each(|param| _ = this.param(param, &[]));
-                this.declared_type(function.return_type.as_ref());
+                this.closure_signature(&function.params, function.return_type.as_ref());
                 this.node(Kind::Return, function.body.span, |this| this.expression(function.body));
             });
         });
+    }
+
+    fn closure_signature(&mut self, params: &[php_ast::Param<'_, '_>], returns: Option<&TypeHint<'_, '_>>) {
+        let (node, params) = (self.parent, params.iter().map(|param| self.param(param, &[])).collect::<Vec<_>>());
+        let declared = self.declared_type(returns);
+        if !params.is_empty() || !declared.is_empty() {
+            self.file.closures.push(Member { kind: MemberKind::Function, node, params, declared, ..Member::default() });
+        }
     }
 
     fn param(&mut self, param: &php_ast::Param<'_, '_>, tags: &[(&str, Option<&str>)]) -> Param {
@@ -138,6 +144,10 @@ impl Lowering<'_> {
         if !allows_null && lowered.default.as_deref() == Some("null") {
             lowered.declared.builtin |= Builtin::NULL;
             self.oddity("implicitly-nullable-parameter", param.span);
+        } else if lowered.default.as_deref() == Some("null")
+            && param.type_hint.as_ref().is_some_and(|hint| matches!(hint.kind, TypeHintKind::Nullable(_)))
+        {
+            self.oddity("short-nullable-default", param.span);
         }
 
         let tag = tags.iter().find(|(_, variable)| *variable == Some(&*lowered.name.text));

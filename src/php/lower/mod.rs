@@ -74,6 +74,8 @@ impl<'a> Lowering<'a> {
         self.file.names.shrink_to_fit();
         self.file.definitions.shrink_to_fit();
         self.file.classes.shrink_to_fit();
+        self.file.closures.shrink_to_fit();
+        self.file.closures.sort_by_key(|closure| closure.node);
         // The parser leaves the docblocks of declarations out of its list of comments.
         let PhpFile { classes, globals, inert, .. } = &mut self.file;
         let members = classes.iter().flat_map(|class| &class.members).chain(&*globals);

@@ -4,7 +4,7 @@ use php_ast::{
 };
 
 use super::{Lowering, names::NameScope};
-use crate::php::{Key, Kind, Member, MemberKind, Name, Origin, Role, Type};
+use crate::php::{Key, Keyword, Kind, Member, MemberKind, Name, Origin, Role, Type};
 
 impl Lowering<'_> {
     pub(super) fn statements(&mut self, statements: &[Stmt<'_, '_>]) {
@@ -28,7 +28,7 @@ impl Lowering<'_> {
             StmtKind::Throw(_) => _ = self.node(Kind::Throw, span, walk),
             StmtKind::Break(_) | StmtKind::Continue(_) => self.leaf(Kind::Jump, span),
             StmtKind::Echo(_) => _ = self.node(Kind::Echo, span, walk),
-            StmtKind::Unset(_) => _ = self.node(Kind::Isset, span, walk),
+            StmtKind::Unset(_) => _ = self.named_node(Kind::Isset, span, Key::NONE, Keyword::Unset as u32, walk),
             StmtKind::If(branches) => _ = self.node(Kind::If, span, |this| this.branches(branches)),
             StmtKind::Foreach(each) => _ = self.node(Kind::Foreach, span, |this| this.foreach(each)),
             StmtKind::While(_) | StmtKind::DoWhile(_) | StmtKind::For(_) => {

@@ -63,8 +63,11 @@ impl<'a> Scanner<'a> {
     fn is_loaded_before_vendor(&self, declaration: Node) -> bool {
         let file_name = declaration.file.path.rsplit('/').next().unwrap_or_default();
         ["public/index.php", "bootstrap/autoload.php"].iter().filter_map(|path| self.app.file(path)).any(|script| {
-            let includes = script.root().subtree().filter(|node| node.kind() == Kind::Include).map(Node::text);
-            includes.take_while(|text| !text.contains("vendor/autoload")).any(|text| text.contains(file_name))
+            let includes = script.root().subtree().filter(|node| node.kind() == Kind::Include);
+            let helpers = format!("*{file_name}");
+            includes
+                .take_while(|include| !include.mentions(["*vendor/autoload*"]))
+                .any(|include| include.mentions([helpers.as_str()]))
         })
     }
 

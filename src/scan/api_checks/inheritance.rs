@@ -9,7 +9,7 @@ use super::{
 use crate::{
     api::{PHP, Touch},
     kb::Level,
-    php::{Class, ClassKind, Flags, Key, Kind, MemberKind, Node, TraitRule},
+    php::{Class, ClassKind, Flags, Key, MemberKind, Node, TraitRule},
     scan::Scanner,
     semantic::{
         index::AppClass,
@@ -80,9 +80,7 @@ impl<'a> Scanner<'a> {
                 (rule::OVERRIDE_INCOMPATIBLE, Level::Error, message)
             }
             (Some(own), Conflict::TentativeReturnType) => {
-                let is_excused =
-                    |node: Node| node.kind() == Kind::Attribute && node.text().contains("ReturnTypeWillChange");
-                if own.node()?.children().any(is_excused) {
+                if own.node()?.attribute(const { Key::of("ReturnTypeWillChange") }).is_some() {
                     return None;
                 }
                 let message = format!(

@@ -44,6 +44,9 @@ pub mod rule {
     pub const CONFIG_KEY_MISSING: &str = "config-key-missing";
     pub const DIRECTIVE_REMOVED: &str = "directive-removed";
     pub const DEPRECATED: &str = "api-deprecated";
+
+    pub const REMOVALS: [&str; 5] =
+        [CLASS_REMOVED, FUNCTION_REMOVED, METHOD_REMOVED, PROPERTY_REMOVED, CONSTANT_REMOVED];
 }
 
 /// A finding of the API model, which an entry may yet claim by one of its symbols.

@@ -29,11 +29,7 @@ impl<'a> Scanner<'a> {
         if parent.key() != Key::NONE && TAKE_CALLBACKS.iter().any(takes_it) {
             return self.removed_callback(node);
         }
-        // The strings of most files are prose, which this turns away at the first byte or two.
-        let name = node.string()?.trim_start_matches('\\');
-        let is_class_name =
-            ["Illuminate\\", "Symfony\\", "League\\", "Laravel\\", "Swift_"].iter().any(|root| name.starts_with(root));
-        let key = is_class_name.then(|| Key::of(name)).filter(|key| self.target().class(*key).is_none())?;
+        let key = self.app.class_meant(node).map(Key::of).filter(|key| self.target().class(*key).is_none())?;
         let mut found = self.removed_class(node, Role::Expression, key)?;
         found.hit.level = Level::Warning;
         Some(found)

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use super::Verdict;
+use super::Objection;
 use crate::{
     kb::Level,
     php::{Key, Kind, Node},
@@ -62,7 +62,7 @@ fn lines<'a>(app: &AppIndex<'a>, schema_call: Node<'a>) -> Vec<Line<'a>> {
 }
 
 /// Given a call of `Schema::table()`: the lines that worked only because columns were added and changed first.
-pub(super) fn out_of_order<'a>(scanner: &Scanner<'a>, call: Node<'a>) -> Vec<Verdict<'a>> {
+pub(super) fn out_of_order<'a>(scanner: &Scanner<'a>, call: Node<'a>) -> Vec<Objection<'a>> {
     let lines = lines(scanner.app, call);
     let objection = |(position, line): (usize, &Line<'a>)| {
         // Lines in other branches may never run together.
@@ -78,24 +78,24 @@ pub(super) fn out_of_order<'a>(scanner: &Scanner<'a>, call: Node<'a>) -> Vec<Ver
         let mut own = line.names.iter().map(String::as_str);
         if line.is(&MAKE_AN_INDEX) {
             let column = own.find(|column| later.iter().filter(is_with_it).any(|other| other.adds(column)))?;
-            return Some(Verdict::new(line.call, Level::Error, format!("`{column}`, which only a later line adds")));
+            return Some(Objection::new(line.call, Level::Error, format!("`{column}`, which only a later line adds")));
         }
         if let Some(column) = own.find(is_gone).filter(|_| line.modifier("change").is_some()) {
-            return Some(Verdict::new(line.call, Level::Error, gone(column)));
+            return Some(Objection::new(line.call, Level::Error, gone(column)));
         }
         // Only MySQL and MariaDB look at `after()`.
         let after = line.modifier("after")?;
-        Some(Verdict::new(after, Level::Warning, gone(after.argument(0)?.string().filter(is_gone)?)))
+        Some(Objection::new(after, Level::Warning, gone(after.argument(0)?.string().filter(is_gone)?)))
     };
     lines.iter().enumerate().filter_map(objection).collect()
 }
 
 /// Given a call of `Schema::table()`: the lines that drop a column while an index or foreign key still uses it.
-pub(super) fn indexed_drops<'a>(scanner: &Scanner<'a>, call: Node<'a>) -> Vec<Verdict<'a>> {
+pub(super) fn indexed_drops<'a>(scanner: &Scanner<'a>, call: Node<'a>) -> Vec<Objection<'a>> {
     let drops = call.subtree().filter(|node| node.is(Kind::MethodCall, const { Key::of("dropColumn") }));
     let objection = |drop: Node<'a>| {
         let column = scanner.app.schema().indexed_drops.get(&drop)?;
-        Some(Verdict::new(drop, Level::Warning, format!("`{column}`")))
+        Some(Objection::new(drop, Level::Warning, format!("`{column}`")))
     };
     drops.filter_map(objection).collect()
 }

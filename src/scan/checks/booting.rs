@@ -1,6 +1,6 @@
 //! A model cannot be instantiated while it boots.
 
-use super::Verdict;
+use super::Objection;
 use crate::{
     kb::Level,
     php::{ClassKind, Flags, Key, Kind, Node, Role},
@@ -19,7 +19,7 @@ const MAKE_AN_INSTANCE: [&str; 8] =
 const MAX_DEPTH: usize = 3;
 
 /// Given a method: if Eloquent calls it while a model boots, the places in it that make an instance of that model.
-pub(super) fn instances<'a>(scanner: &Scanner<'a>, method: Node<'a>) -> Vec<Verdict<'a>> {
+pub(super) fn instances<'a>(scanner: &Scanner<'a>, method: Node<'a>) -> Vec<Objection<'a>> {
     let (world, name) = (scanner.target(), method.written_name());
     let Some(class) = method.enclosing_class() else { return Vec::new() };
     let is_trait = class.kind == ClassKind::Trait;
@@ -32,7 +32,7 @@ pub(super) fn instances<'a>(scanner: &Scanner<'a>, method: Node<'a>) -> Vec<Verd
         _ => return Vec::new(),
     };
     let places = run_at_once(method).filter(|&node| makes_instance(world, model, node, MAX_DEPTH));
-    places.map(|node| Verdict::new(node, Level::Error, "")).collect()
+    places.map(|node| Objection::new(node, Level::Error, "")).collect()
 }
 
 /// The calls of a method, without those in its closures.

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::Verdict;
+use super::Objection;
 use crate::{
     kb::Level,
     php::{Builtin, Key, Kind, Node, Operator},
@@ -30,11 +30,11 @@ const COMPARISONS: [&str; 14] = [
 ];
 const ROUNDERS: [&str; 7] = ["intval", "floor", "round", "ceil", "number_format", "intdiv", "trunc"];
 /// Words in the names of dates that come first, and of those that come last.
-const EARLY_WORDS: [&str; 6] = ["start", "begin", "from", "first", "earliest", "birth"];
-const LATE_WORDS: [&str; 5] = ["end", "until", "finish", "latest", "stop"];
+const EARLY_WORDS: [&str; 6] = ["*start*", "*begin*", "*from*", "*first*", "*earliest*", "*birth*"];
+const LATE_WORDS: [&str; 5] = ["*end*", "*until*", "*finish*", "*latest*", "*stop*"];
 
 /// Given a call of `diffIn*()`: whether the code around it depends on what changed.
-pub(super) fn sign_or_fraction_matters(call: Node<'_>) -> Option<Verdict<'_>> {
+pub(super) fn sign_or_fraction_matters(call: Node<'_>) -> Option<Objection<'_>> {
     let mut arguments = call.arguments();
     let other = arguments.clone().find(|own| own.position == 0 && own.name != Some(const { Key::exact("absolute") }));
     let other = other.map(|argument| argument.value).filter(|other| other.kind() != Kind::Null);
@@ -66,7 +66,7 @@ pub(super) fn sign_or_fraction_matters(call: Node<'_>) -> Option<Verdict<'_>> {
         (Some(_), false) => (Level::Warning, "is negative now when the argument is the earlier date"),
         (None, false) => return None,
     };
-    Some(Verdict::new(call, level, detail))
+    Some(Objection::new(call, level, detail))
 }
 
 /// How the first date compares with the second, which is now if there is none, and whether that is certain.
@@ -75,7 +75,7 @@ fn order(first: Node, second: Option<Node>) -> Option<(Ordering, bool)> {
         (Some(a), Some(b)) if a != b => return Some((a.cmp(&b), true)),
         _ => {}
     }
-    let has = |node: Node, words: &[&str]| words.iter().any(|word| node.text().to_ascii_lowercase().contains(word));
+    let has = |node: Node, words: &[&str]| node.mentions(words.iter().copied());
     let rank = |node: Node| i8::from(has(node, &LATE_WORDS)) - i8::from(has(node, &EARLY_WORDS));
     Some((rank(first).cmp(&second.map_or(0, rank)), false)).filter(|(order, _)| order.is_ne())
 }
@@ -106,7 +106,7 @@ fn to_now(date: Node) -> Option<Ordering> {
 }
 
 /// Whether `test` compares one of the two dates, so that the code knows their order.
-fn compares(test: Node, first: Option<Node>, second: Option<Node>) -> bool {
+fn compares<'a>(test: Node<'a>, first: Option<Node<'a>>, second: Option<Node<'a>>) -> bool {
     let is_comparison = match test.kind() {
         Kind::MethodCall => test.is_named(&COMPARISONS),
         kind => matches!(
@@ -114,18 +114,12 @@ fn compares(test: Node, first: Option<Node>, second: Option<Node>) -> bool {
             Kind::Binary(Operator::Less | Operator::LessOrEqual | Operator::Greater | Operator::GreaterOrEqual)
         ),
     };
-    let root = |date: Node| {
-        chain(date)
-            .last()
-            .and_then(Node::receiver)
-            .filter(|_| date.kind() == Kind::MethodCall)
-            .unwrap_or(date)
-            .text()
-            .to_owned()
+    let root = |date: Node<'a>| {
+        chain(date).last().and_then(Node::receiver).filter(|_| date.kind() == Kind::MethodCall).unwrap_or(date)
     };
     is_comparison
         && test.children().any(|side| {
-            first.into_iter().chain(second).any(|date| side.text() == date.text() || side.text() == root(date))
+            first.into_iter().chain(second).any(|date| side.is_same_as(date) || side.is_same_as(root(date)))
         })
 }
 
@@ -163,7 +157,7 @@ fn ignores_sign(value: Node) -> bool {
         matches!(operator, Operator::Equal | Operator::Identical | Operator::NotEqual | Operator::NotIdentical)
     };
     arithmetic_around(value).any(|outer| outer.is(Kind::FunctionCall, const { Key::of("abs") }))
-        || comparison(value).is_some_and(|(operator, other)| is_equality(operator) && other.text() == "0")
+        || comparison(value).is_some_and(|(operator, other)| is_equality(operator) && other.number() == Some(0.0))
 }
 
 fn ignores_fraction(value: Node, is_fine_grained: bool) -> bool {

@@ -1,6 +1,6 @@
 //! Optional parameters that the container used to fill by building their class.
 
-use super::Verdict;
+use super::Objection;
 use crate::{
     kb::Level,
     php::{ClassKind, Flags, Key, Kind, Member, MemberKind, Node, Operator, Role},
@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Given a function: its parameters that default to null, of a class that can be built and that the app does not bind.
-pub(super) fn optional_dependencies<'a>(scanner: &Scanner<'a>, function: Node<'a>) -> Vec<Verdict<'a>> {
+pub(super) fn optional_dependencies<'a>(scanner: &Scanner<'a>, function: Node<'a>) -> Vec<Objection<'a>> {
     let world = scanner.start();
     let is_buildable = |class: Key| {
         let needs_values = |constructor: &Member| {
@@ -32,15 +32,15 @@ pub(super) fn optional_dependencies<'a>(scanner: &Scanner<'a>, function: Node<'a
             && class.is_some_and(|class| is_buildable(class.key()) && !is_bound(scanner, class))
     };
     let params = function.params().filter(is_dependency);
-    params.map(|param| Verdict::new(param, Level::Warning, format!("`${}`", param.written_name()))).collect()
+    params.map(|param| Objection::new(param, Level::Warning, format!("`${}`", param.written_name()))).collect()
 }
 
 /// Given a constructor: those of its optional dependencies that have no fallback, where the container builds the class.
-pub(super) fn injected_dependencies<'a>(scanner: &Scanner<'a>, constructor: Node<'a>) -> Vec<Verdict<'a>> {
+pub(super) fn injected_dependencies<'a>(scanner: &Scanner<'a>, constructor: Node<'a>) -> Vec<Objection<'a>> {
     let mut found = optional_dependencies(scanner, constructor);
     let Some((class, header)) = constructor.parent().zip(constructor.enclosing_class()) else { return Vec::new() };
     let mentions = || mentions(scanner, header.name.key);
-    found.retain(|Verdict { node: param, .. }| {
+    found.retain(|Objection { node: param, .. }| {
         let is_use = |node: &Node| {
             node.key() == param.key()
                 && (node.kind() == Kind::Property || (node.kind() == Kind::Variable && constructor.contains(*node)))

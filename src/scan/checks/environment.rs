@@ -1,4 +1,4 @@
-use super::Verdict;
+use super::Objection;
 use crate::{kb::Level, php::Node, scan::Scanner};
 
 /// The variables that the skeleton renamed, each with its former name.
@@ -10,14 +10,14 @@ const RENAMED: [(&str, &str); 4] = [
 ];
 
 /// Given a call of `env()` with a variable's new name: the templates that set only the old one.
-pub(super) fn set_by_old_name<'a>(scanner: &Scanner<'a>, call: Node<'a>) -> Option<Verdict<'a>> {
-    let name = call.argument(0)?.string()?;
+pub(super) fn set_by_old_name<'a>(scanner: &Scanner<'a>, call: Node<'a>) -> Option<Objection<'a>> {
+    let name = scanner.app.text(call.argument(0)?)?;
     let (new, old) = RENAMED.into_iter().find(|(new, _)| *new == name)?;
     let names = &scanner.app.sources.env_names;
     let stale: Vec<&str> = names.files_with(old).filter(|file| names.files_with(new).all(|own| own != *file)).collect();
     let reads_old = |node: Node| node.string() == Some(old);
     (!stale.is_empty() && !call.file.root().subtree().any(reads_old)).then(|| {
-        Verdict::new(
+        Objection::new(
             call,
             Level::Warning,
             format!("`{new}` is read here, but `{old}` is set in {}", stale.join(" and ")),

@@ -1,9 +1,9 @@
 //! Checks on PHP's own rules.
 
-use super::Verdict;
+use super::Objection;
 use crate::{
     kb::Level,
-    php::{Builtin, ClassKind, Flags, Key, Kind, MemberKind, Node, Role, Span},
+    php::{Builtin, ClassKind, Flags, Key, Kind, MemberKind, Node, Role},
     scan::{
         Scanner,
         api_checks::{Conflict, conflict},
@@ -14,35 +14,33 @@ use crate::{
 
 /// Given a file: the parameters in it with a default that a required one after them makes useless, as far as this PHP
 /// is the first to say so.
-pub(super) fn optional_before_required(file: Node<'_>, php: Series) -> Vec<Verdict<'_>> {
+pub(super) fn optional_before_required(file: Node<'_>, php: Series) -> Vec<Objection<'_>> {
     let useless = file.subtree().filter(|node| node.is_function_like()).flat_map(useless_defaults);
     let deprecated = useless.filter(|param| first_to_deprecate(*param) == Some(php));
-    deprecated.map(|param| Verdict::new(param, Level::Warning, format!("`${}`", param.written_name()))).collect()
+    deprecated.map(|param| Objection::new(param, Level::Warning, format!("`${}`", param.written_name()))).collect()
 }
 
 fn useless_defaults(function: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let is_required = |param: &Node| param.initial_value().is_none() && !param.text().contains("...");
+    let is_required = |param: &Node| param.initial_value().is_none() && !param.modifiers().contains(Flags::VARIADIC);
     let last_required = function.params().filter(is_required).last().map_or(0, |param| param.id);
     function.params().filter(move |param| param.id < last_required && param.initial_value().is_some())
 }
 
 /// None for `Foo $foo = null`, where the default is what makes the type nullable.
 fn first_to_deprecate(param: Node) -> Option<Series> {
-    let head = param.file.text(Span { end: param.focus().start, ..param.span() });
-    let head = head.rsplit(']').next().unwrap_or_default().to_ascii_lowercase();
-    let words = || head.split([' ', '\t', '\r', '\n', '|', '&']).filter(|word| !word.is_empty());
-    let is_modifier = |word| ["public", "protected", "private", "readonly"].contains(&word);
+    let is_written_as =
+        |syntax| param.file.oddities.iter().any(|oddity| oddity.span == param.span() && oddity.name == syntax);
     let minor = match () {
-        () if param.initial_value()?.kind() != Kind::Null || words().all(is_modifier) => 0,
-        () if head.contains('?') => 1,
-        () if words().any(|word| word == "null" || word == "mixed") => 3,
-        () => return None,
+        () if param.initial_value()?.kind() != Kind::Null || param.declared_type().is_none() => 0,
+        () if is_written_as("implicitly-nullable-parameter") => return None,
+        () if is_written_as("short-nullable-default") => 1,
+        () => 3,
     };
     Some(Series::minor(8, minor))
 }
 
 /// Given a file: the first write of each property that the object's class does not declare.
-pub(super) fn dynamic_properties<'a>(scanner: &Scanner<'a>, file: Node<'a>) -> Vec<Verdict<'a>> {
+pub(super) fn dynamic_properties<'a>(scanner: &Scanner<'a>, file: Node<'a>) -> Vec<Objection<'a>> {
     let world = scanner.target();
     let writes = file.subtree().filter(|node| node.kind() == Kind::Property && node.is_written());
     let mut undeclared: Vec<(Key, Node)> = writes
@@ -56,9 +54,9 @@ pub(super) fn dynamic_properties<'a>(scanner: &Scanner<'a>, file: Node<'a>) -> V
         .collect();
     undeclared.sort_by_key(|(class, write)| (*class, write.key()));
     undeclared.dedup_by_key(|(class, write)| (*class, write.key()));
-    let verdict =
-        |(_, write): (Key, Node<'a>)| Verdict::new(write, Level::Warning, format!("`${}`", write.written_name()));
-    undeclared.into_iter().map(verdict).collect()
+    let objection =
+        |(_, write): (Key, Node<'a>)| Objection::new(write, Level::Warning, format!("`${}`", write.written_name()));
+    undeclared.into_iter().map(objection).collect()
 }
 
 /// The class of an object, where it can be no other.
@@ -77,11 +75,7 @@ fn sole_class<'a>(world: &World<'a>, object: Node<'a>) -> Option<Key> {
 fn refuses_new_properties(world: &World, class: Key) -> bool {
     let lineage = world.lineage(class);
     let allows_them = |ancestor: ClassRef| match ancestor {
-        ClassRef::App(own) => own.node().children().take_while(|node| node.kind() == Kind::Attribute).any(|node| {
-            node.child(0).is_some_and(|name| {
-                name.is(Kind::ClassName(Role::Attribute), const { Key::of("AllowDynamicProperties") })
-            })
-        }),
+        ClassRef::App(class) => class.node().attribute(const { Key::of("AllowDynamicProperties") }).is_some(),
         ClassRef::Api(_) => const { [Key::of("stdClass"), Key::of("SimpleXMLElement")] }.contains(&ancestor.key()),
     };
     world.class(class).is_some_and(|own| own.header().kind == ClassKind::Class)
@@ -92,7 +86,7 @@ fn refuses_new_properties(world: &World, class: Key) -> bool {
 }
 
 /// Given a file: the calls such as `Foo::bar()` of one of the app's instance methods, where there is no such `$this`.
-pub(super) fn static_calls<'a>(scanner: &Scanner<'a>, file: Node<'a>) -> Vec<Verdict<'a>> {
+pub(super) fn static_calls<'a>(scanner: &Scanner<'a>, file: Node<'a>) -> Vec<Objection<'a>> {
     let world = scanner.target();
     let objection = |call: Node<'a>| {
         let class =
@@ -112,14 +106,14 @@ pub(super) fn static_calls<'a>(scanner: &Scanner<'a>, file: Node<'a>) -> Vec<Ver
                 || world.is_a(class.key(), own.name.key);
             if is_static { is_own && call.enclosing_function() != Some(method) } else { may_fit }
         });
-        (!has_this).then(|| Verdict::new(call, Level::Error, format!("`{}`", found.short_symbol())))
+        (!has_this).then(|| Objection::new(call, Level::Error, format!("`{}`", found.short_symbol())))
     };
     let calls = file.subtree().filter(|node| node.kind() == Kind::StaticCall);
     calls.filter(|call| !scanner.app.declarers(call.key()).is_empty()).filter_map(objection).collect()
 }
 
 /// Given a class: its methods whose signature does not fit that of the app's own parent class.
-pub(super) fn incompatible_overrides<'a>(scanner: &Scanner<'a>, node: Node<'a>) -> Vec<Verdict<'a>> {
+pub(super) fn incompatible_overrides<'a>(scanner: &Scanner<'a>, node: Node<'a>) -> Vec<Objection<'a>> {
     let world = scanner.target();
     let Some((class, parent)) = node.enclosing_class().and_then(|class| Some((class, class.parent.as_ref()?))) else {
         return Vec::new();
@@ -129,7 +123,7 @@ pub(super) fn incompatible_overrides<'a>(scanner: &Scanner<'a>, node: Node<'a>) 
         let own = world.real(class.name.key, MemberKind::Method, name)?;
         let method = own.node().filter(|method| method.parent() == Some(node))?;
         let Conflict::Fatal(reason) = conflict(world, own, inherited)? else { return None };
-        Some(Verdict::new(method, Level::Error, format!("`{}`: {reason}", inherited.short_symbol())))
+        Some(Objection::new(method, Level::Error, format!("`{}`: {reason}", inherited.short_symbol())))
     };
     let has_own_parent = scanner.app.class(parent.key).is_some();
     class.members.iter().filter(|_| has_own_parent).filter_map(|member| objection(member.name.key)).collect()

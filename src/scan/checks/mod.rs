@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// A check's objection to the node that it was given, or to a place that belongs to it.
-pub(super) struct Verdict<'a> {
+pub(super) struct Objection<'a> {
     pub node: Node<'a>,
     /// The highest level that the evidence supports.
     pub level: Level,
@@ -32,7 +32,7 @@ pub(super) struct Verdict<'a> {
     pub clues: Clues,
 }
 
-impl<'a> Verdict<'a> {
+impl<'a> Objection<'a> {
     pub fn new(node: Node<'a>, level: Level, detail: impl Into<String>) -> Self {
         Self { node, level, detail: detail.into(), clues: Clues::default() }
     }
@@ -42,7 +42,7 @@ impl<'a> Verdict<'a> {
     }
 }
 
-type Check = for<'a> fn(&Scanner<'a>, Node<'a>) -> Vec<Verdict<'a>>;
+type Check = for<'a> fn(&Scanner<'a>, Node<'a>) -> Vec<Objection<'a>>;
 
 const CHECKS: &[(&str, Check)] = &[
     ("blueprint-out-of-order", blueprints::out_of_order),
@@ -83,7 +83,7 @@ pub fn exists(name: &str) -> bool {
     CHECKS.iter().any(|(own, _)| *own == name) || ON_PIECES.iter().any(|(known, _)| *known == name)
 }
 
-type PieceCheck = for<'a> fn(&Scanner<'a>, &'a PhpFile, Piece<'a>) -> Option<Verdict<'a>>;
+type PieceCheck = for<'a> fn(&Scanner<'a>, &'a PhpFile, Piece<'a>) -> Option<Objection<'a>>;
 
 /// The checks that are given a tag, an attribute or a name in a script.
 const ON_PIECES: &[(&str, PieceCheck)] = &[("tag-left-open", livewire::tag_left_open)];
@@ -93,10 +93,10 @@ pub(super) fn run_on_piece<'a>(
     scanner: &Scanner<'a>,
     file: &'a PhpFile,
     piece: Piece<'a>,
-) -> Option<Verdict<'a>> {
+) -> Option<Objection<'a>> {
     ON_PIECES.iter().find(|(known, _)| *known == name)?.1(scanner, file, piece)
 }
 
-pub(super) fn run<'a>(name: &str, scanner: &Scanner<'a>, node: Node<'a>) -> Vec<Verdict<'a>> {
+pub(super) fn run<'a>(name: &str, scanner: &Scanner<'a>, node: Node<'a>) -> Vec<Objection<'a>> {
     CHECKS.iter().find(|(own, _)| *own == name).map(|(_, check)| check(scanner, node)).unwrap_or_default()
 }

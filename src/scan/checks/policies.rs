@@ -1,4 +1,4 @@
-use super::Verdict;
+use super::Objection;
 use crate::{
     kb::Level,
     php::{Key, Kind, MemberKind, Node},
@@ -9,17 +9,17 @@ use crate::{
 const VIEW_ANY: Key = Key::of("viewAny");
 
 /// Given a call of `authorizeResource()`: whether the policy of its model lacks `viewAny()`.
-pub(super) fn lacks_view_any<'a>(scanner: &Scanner<'a>, call: Node<'a>) -> Option<Verdict<'a>> {
-    let Some(policy) = call.argument(0).and_then(|model| policy_of(scanner, model.resolved())) else {
+pub(super) fn lacks_view_any<'a>(scanner: &Scanner<'a>, call: Node<'a>) -> Option<Objection<'a>> {
+    let Some(policy) = call.argument(0).and_then(|model| policy_of(scanner, scanner.app.constant(model))) else {
         let is_unknown_to_app = scanner.app.declarers(VIEW_ANY).is_empty();
-        return is_unknown_to_app.then(|| Verdict::new(call, Level::Warning, "this model's policy"));
+        return is_unknown_to_app.then(|| Objection::new(call, Level::Warning, "this model's policy"));
     };
     let world = scanner.target();
     let answers = [VIEW_ANY, const { Key::of("__call") }].map(|name| world.real(policy, MemberKind::Method, name));
     let lineage = world.lineage(policy);
     let lacks_it = answers.iter().all(Option::is_none) && !lineage.has_unknown_parent && !lineage.has_unknown_trait;
     let name = world.class(policy)?.header().name.short();
-    lacks_it.then(|| Verdict::new(call, Level::Warning, format!("`{name}`")))
+    lacks_it.then(|| Objection::new(call, Level::Warning, format!("`{name}`")))
 }
 
 /// The policy that a provider's `$policies` names, else the one that is called after the model.

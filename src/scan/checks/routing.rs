@@ -1,4 +1,4 @@
-use super::Verdict;
+use super::Objection;
 use crate::{
     app::routes::Route,
     kb::Level,
@@ -8,22 +8,22 @@ use crate::{
 };
 
 /// Given a call that makes or names a route: whether an earlier route has the same name.
-pub(super) fn duplicate<'a>(scanner: &Scanner<'a>, call: Node<'a>) -> Option<Verdict<'a>> {
+pub(super) fn duplicate<'a>(scanner: &Scanner<'a>, call: Node<'a>) -> Option<Objection<'a>> {
     let (route, first) = scanner.app.duplicate_route(call)?;
     let place = format!("{}:{}", first.node.file.path, first.node.file.line_of(first.node.focus().start));
     let level = if route.conditional || first.conditional { Level::Note } else { Level::Error };
-    Some(Verdict::new(call, level, format!("`{}`, which {place} has already", route.name.as_deref()?)))
+    Some(Objection::new(call, level, format!("`{}`, which {place} has already", route.name.as_deref()?)))
 }
 
 /// Given a call that makes the URL of a named route or an action: whether a key that names no placeholder has to fill one.
-pub(super) fn misnamed_parameter<'a>(scanner: &Scanner<'a>, call: Node<'a>) -> Option<Verdict<'a>> {
-    let name = call.argument(0)?.resolved().string()?;
+pub(super) fn misnamed_parameter<'a>(scanner: &Scanner<'a>, call: Node<'a>) -> Option<Objection<'a>> {
+    let name = &*scanner.app.text(call.argument(0)?)?;
     let given = call
         .arguments()
         .skip(1)
-        .map(|argument| argument.value.resolved())
+        .map(|argument| scanner.app.constant(argument.value))
         .find(|node| node.kind() == Kind::Array || node.is(Kind::FunctionCall, const { Key::of("compact") }))?;
-    let (keys, unkeyed) = keys_of(given)?;
+    let (keys, unkeyed) = keys_of(scanner, given)?;
     let objection = |route: &Route| {
         let address = format!("{}/{}", route.domain.as_deref().unwrap_or_default(), route.uri);
         let placeholders: Vec<&str> = address.split('{').skip(1).filter_map(|rest| rest.split('}').next()).collect();
@@ -32,7 +32,7 @@ pub(super) fn misnamed_parameter<'a>(scanner: &Scanner<'a>, call: Node<'a>) -> O
         let is_open = |own: &&&str| **own != "?" && !keys.contains(&&*bare(own)) && !has_default(scanner, &bare(own));
         let open = placeholders.iter().filter(is_open).nth(unkeyed)?;
         let level = if open.ends_with('?') || route.is_partial() { Level::Warning } else { Level::Error };
-        Some(Verdict::new(call, level, format!("`{stray}` no longer fills `{{{open}}}`")))
+        Some(Objection::new(call, level, format!("`{stray}` no longer fills `{{{open}}}`")))
     };
     // Of several routes with one name, any may be the one that is meant.
     let is_action =
@@ -45,11 +45,15 @@ pub(super) fn misnamed_parameter<'a>(scanner: &Scanner<'a>, call: Node<'a>) -> O
 }
 
 /// The keys of an array, and how many of its values have none, if all that is known.
-fn keys_of(array: Node<'_>) -> Option<(Vec<&str>, usize)> {
+fn keys_of<'a>(scanner: &Scanner<'a>, array: Node<'a>) -> Option<(Vec<&'a str>, usize)> {
     if array.kind() == Kind::FunctionCall {
         return Some((array.children().map(Node::string).collect::<Option<_>>()?, 0));
     }
-    let keys: Vec<&str> = array.items().filter_map(|(key, _)| key).map(Node::string).collect::<Option<_>>()?;
+    let keys: Vec<&str> = array
+        .items()
+        .filter_map(|(key, _)| key)
+        .map(|key| scanner.app.constant(key).string())
+        .collect::<Option<_>>()?;
     let unkeyed = array.items().count() - keys.len();
     array.children().all(|item| item.kind() != Kind::Spread).then_some((keys, unkeyed))
 }
@@ -60,7 +64,7 @@ fn has_default(scanner: &Scanner, placeholder: &str) -> bool {
 }
 
 /// Given any code: the routes with a domain that also match the address of an earlier route without one.
-pub(super) fn domain_overlaps<'a>(scanner: &Scanner<'a>, _: Node<'a>) -> Vec<Verdict<'a>> {
+pub(super) fn domain_overlaps<'a>(scanner: &Scanner<'a>, _: Node<'a>) -> Vec<Objection<'a>> {
     let routes = scanner.app.routes();
     let covers = |later: &Route, earlier: &Route| {
         let (own, other) = (later.uri.split('/'), earlier.uri.split('/'));
@@ -74,7 +78,7 @@ pub(super) fn domain_overlaps<'a>(scanner: &Scanner<'a>, _: Node<'a>) -> Vec<Ver
         let is_constrained = chain(route.node).any(|link| link.is_named(&["where*"]));
         let mut earlier = routes[..position].iter().filter(|other| other.domain.is_none() && !is_constrained);
         let hidden = earlier.find(|other| covers(route, other))?;
-        Some(Verdict::new(route.node, Level::Warning, format!("`{}`", hidden.uri)))
+        Some(Objection::new(route.node, Level::Warning, format!("`{}`", hidden.uri)))
     };
     routes.iter().enumerate().filter(|(_, route)| route.domain.is_some()).filter_map(objection).collect()
 }

@@ -1,29 +1,29 @@
 //! Checks on where a value comes from.
 
-use super::Verdict;
+use super::Objection;
 use crate::{
     kb::{Level, Usage},
     php::{Builtin, Key, Kind, Node},
     scan::{Scanner, rules::is_used_as},
-    semantic::{flow::uses_of, guards::is_tested, infer::Value, names::CLOSURE, world::World},
+    semantic::{flow::uses_of, guards::is_tested, infer::Inferred, names::CLOSURE, world::World},
 };
 
 /// Given a value: whether it is null, or comes from something that may be, with no test on the way.
-pub(super) fn may_be_null<'a>(scanner: &Scanner<'a>, value: Node<'a>) -> Option<Verdict<'a>> {
+pub(super) fn may_be_null<'a>(scanner: &Scanner<'a>, value: Node<'a>) -> Option<Objection<'a>> {
     if value.kind() == Kind::Null {
-        return Some(Verdict::new(value, Level::Error, "null"));
+        return Some(Objection::new(value, Level::Error, "null"));
     }
     let source = scanner.start().null_source(value).filter(|_| !is_tested(value))?;
-    Some(Verdict::new(value, Level::Warning, source))
+    Some(Objection::new(value, Level::Warning, source))
 }
 
 /// Given a value: whether it is a parameter that may be null. Many a nullable column is never null in practice.
-pub(super) fn nullable_parameter<'a>(scanner: &Scanner<'a>, value: Node<'a>) -> Option<Verdict<'a>> {
+pub(super) fn nullable_parameter<'a>(scanner: &Scanner<'a>, value: Node<'a>) -> Option<Objection<'a>> {
     Some(value).filter(|value| value.resolved().kind() == Kind::Variable).and_then(|value| may_be_null(scanner, value))
 }
 
 /// Given a file: the array keys in it that are null, or a parameter that may be.
-pub(super) fn null_keys<'a>(scanner: &Scanner<'a>, file: Node<'a>) -> Vec<Verdict<'a>> {
+pub(super) fn null_keys<'a>(scanner: &Scanner<'a>, file: Node<'a>) -> Vec<Objection<'a>> {
     let keys = file.subtree().filter(|node| node.kind() == Kind::Index).filter_map(|index| index.child(1));
     let check = |key: Node<'a>| {
         if key.kind() == Kind::Null { may_be_null(scanner, key) } else { nullable_parameter(scanner, key) }
@@ -32,15 +32,15 @@ pub(super) fn null_keys<'a>(scanner: &Scanner<'a>, file: Node<'a>) -> Vec<Verdic
 }
 
 /// Given a value: whether it may be a number in a string, as those of `.env` and of a request are.
-pub(super) fn may_be_numeric_string<'a>(scanner: &Scanner<'a>, value: Node<'a>) -> Option<Verdict<'a>> {
+pub(super) fn may_be_numeric_string<'a>(scanner: &Scanner<'a>, value: Node<'a>) -> Option<Objection<'a>> {
     let world = scanner.start();
-    if matches!(value.resolved().kind(), Kind::String | Kind::Interpolation) {
-        return Some(Verdict::new(value, Level::Error, "a string"));
+    if matches!(scanner.app.constant(value).kind(), Kind::String | Kind::Interpolation) {
+        return Some(Objection::new(value, Level::Error, "a string"));
     }
     let mut sources = world.sources(value).into_iter().chain([value]);
     let source = sources.find_map(|source| string_source(world, source))?;
     let is_made_sure = ["is_int", "is_float", "settype"].into_iter().any(|name| is_passed_to(value, Key::of(name), 0));
-    (!is_made_sure).then(|| Verdict::new(value, Level::Warning, source))
+    (!is_made_sure).then(|| Objection::new(value, Level::Warning, source))
 }
 
 /// PHP's functions that give text, often made of digits.
@@ -73,22 +73,22 @@ fn is_passed_to(variable: Node, function: Key, position: usize) -> bool {
 }
 
 /// Given a value: whether it is a generator, by its type or as the result of a function that yields.
-pub(super) fn generator<'a>(scanner: &Scanner<'a>, value: Node<'a>) -> Option<Verdict<'a>> {
+pub(super) fn generator<'a>(scanner: &Scanner<'a>, value: Node<'a>) -> Option<Objection<'a>> {
     let (world, call) = (scanner.start(), value.resolved());
     let function = match call.kind() {
-        _ if world.value(call) == Value::object(CLOSURE) => None,
+        _ if world.value(call) == Inferred::object(CLOSURE) => None,
         Kind::FunctionCall => world.global(call).and_then(|function| function.declaration),
         Kind::MethodCall | Kind::StaticCall => world.target(call).and_then(|(_, found)| found.node()),
         _ => None,
     };
     let is_generator =
-        function.is_some_and(Node::yields) || world.value(value) == Value::object(const { Key::of("Generator") });
-    is_generator.then(|| Verdict::new(value, Level::Error, ""))
+        function.is_some_and(Node::yields) || world.value(value) == Inferred::object(const { Key::of("Generator") });
+    is_generator.then(|| Objection::new(value, Level::Error, ""))
 }
 
 /// Given a value: where it is used as a string, directly or through a variable, or a property or getter of its class.
 /// Given a class name in a parameter's type or an `instanceof`: where that variable is, while it is of the class.
-pub(super) fn uses_as_string<'a>(scanner: &Scanner<'a>, value: Node<'a>) -> Vec<Verdict<'a>> {
+pub(super) fn uses_as_string<'a>(scanner: &Scanner<'a>, value: Node<'a>) -> Vec<Objection<'a>> {
     let through_members = |node: Node<'a>| {
         let member = node.parent().and_then(|outer| match outer.kind() {
             Kind::Return => outer.enclosing_function().filter(|method| method.kind() == Kind::Method),
@@ -102,7 +102,7 @@ pub(super) fn uses_as_string<'a>(scanner: &Scanner<'a>, value: Node<'a>) -> Vec<
         _ => uses_of(value).into_iter().flat_map(through_members).collect(),
     };
     let as_string = uses.into_iter().filter(|node| is_used_as(*node, Usage::String));
-    as_string.map(|node| Verdict::new(node, Level::Error, "")).collect()
+    as_string.map(|node| Objection::new(node, Level::Error, "")).collect()
 }
 
 fn variables_of_class<'a>(world: &World<'a>, class: Node<'a>) -> impl Iterator<Item = Node<'a>> {
@@ -113,7 +113,7 @@ fn variables_of_class<'a>(world: &World<'a>, class: Node<'a>) -> impl Iterator<I
     });
     let scope = class.enclosing_function().into_iter().flat_map(Node::subtree);
     let reads = scope.filter(move |node| variable.is_some_and(|own| node.is(Kind::Variable, own.key())));
-    reads.filter(move |read| world.value(*read) == Value::object(class.key()))
+    reads.filter(move |read| world.value(*read) == Inferred::object(class.key()))
 }
 
 /// The uses of `$this->name` or `$this->name()` in the class around a property or method of that name.
@@ -126,11 +126,11 @@ fn reads_in_class(member: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 }
 
 /// Given the rule `array` of a field: whether other rules name some of its keys, so that the rest are left out.
-pub(super) fn partly_validated_array(rule: Node<'_>) -> Option<Verdict<'_>> {
+pub(super) fn partly_validated_array(rule: Node<'_>) -> Option<Objection<'_>> {
     let pair = rule.ancestors().find(|node| node.kind() == Kind::Pair)?;
     let prefix = format!("{}.", pair.child(0)?.string()?);
     let nested: Vec<&str> =
         pair.parent()?.items().filter_map(|(field, _)| field?.string()?.strip_prefix(&prefix)).collect();
     let names_keys = nested.iter().any(|key| *key != "*") && !rule.string()?.contains("array:");
-    names_keys.then(|| Verdict::new(rule, Level::Warning, format!("`{}`", prefix.trim_end_matches('.'))))
+    names_keys.then(|| Objection::new(rule, Level::Warning, format!("`{}`", prefix.trim_end_matches('.'))))
 }

@@ -37,7 +37,7 @@ fn best<'k>(entries: impl Iterator<Item = &'k Entry>, found: &Break) -> Option<&
 fn covers(entry: &Entry, symbols: &Names, found: &Break) -> bool {
     let kinds = &entry.detection.api_rules;
     let is_of_kind = if kinds.is_empty() {
-        found.hit.level > Level::Note || found.rule.ends_with("-removed")
+        found.hit.level > Level::Note || rule::REMOVALS.contains(&found.rule)
     } else {
         kinds.iter().any(|kind| kind == found.rule)
     };

@@ -1,13 +1,18 @@
 //! Decides whether a node fits a pattern.
 
-use super::{builders::earlier_calls, usage::is_used_as, validation};
+use super::{
+    builders::earlier_calls,
+    usage::is_used_as,
+    validation,
+    written::{arguments_at, could_fit, fits_as_written, has_any, value_for},
+};
 use crate::{
-    kb::{Level, Names, Pattern, Shape, Slot, Types, wildcard},
-    php::{Builtin, ClassKind, Flags, Key, Kind, Node, Operator, Role, Span},
-    scan::{Scanner, checks, checks::Verdict, is_distinctive},
+    kb::{Level, Names, Pattern, Types, wildcard},
+    php::{Builtin, ClassKind, Flags, Key, Kind, Node, Role, Span},
+    scan::{Scanner, checks, checks::Objection, is_distinctive},
     semantic::{
-        flow::neighbours_in_chain,
-        infer::Value,
+        guards::conditions_around,
+        infer::Inferred,
         world::{ClassRef, World},
     },
 };
@@ -27,6 +32,7 @@ pub(super) fn name_of(node: Node<'_>) -> &str {
     let named = if node.kind() == Kind::New { node.receiver().unwrap_or(node) } else { node };
     match named.kind() {
         Kind::Pair => named.child(0).and_then(Node::string).unwrap_or_default(),
+        Kind::String if let Some((_, class)) = named.string().and_then(|text| text.rsplit_once('\\')) => class,
         Kind::String => named.parent().filter(|pair| pair.kind() == Kind::Pair).map(name_of).unwrap_or_default(),
         _ => named.name().map_or_else(|| named.written_name(), |name| name.short()),
     }
@@ -34,8 +40,8 @@ pub(super) fn name_of(node: Node<'_>) -> &str {
 
 impl<'a> Scanner<'a> {
     /// `text` is the directive or odd syntax that the pattern is about, if it is about one.
-    pub(super) fn match_at_top(&self, pattern: &Pattern, node: Node<'a>, text: Option<Span>) -> Vec<Verdict<'a>> {
-        if text.is_none() && node.is_call() && !could_fit(pattern, node) {
+    pub(super) fn match_at_top(&self, pattern: &Pattern, node: Node<'a>, text: Option<Span>) -> Vec<Objection<'a>> {
+        if text.is_none() && node.is_call() && !could_fit(self.app, pattern, node) {
             return Vec::new();
         }
         // Code may already use the target's names, and an entry may name classes that only a later stop has.
@@ -46,12 +52,12 @@ impl<'a> Scanner<'a> {
         });
         let Some((world, ceiling)) = found else { return Vec::new() };
         let matcher = Matcher { scanner: self, world };
-        let verdict = |node| Verdict::new(node, Level::Error, "");
+        let objection = |node| Objection::new(node, Level::Error, "");
         let is_contained = |below: &Node<'a>| pattern.contains.iter().any(|inner| matcher.fits(inner, *below));
-        let mut verdicts = match &pattern.check {
+        let mut objections = match &pattern.check {
             Some(name) => checks::run(name, self, node),
-            None if pattern.at_contained => node.subtree().skip(1).filter(is_contained).map(verdict).collect(),
-            None => vec![verdict(node)],
+            None if pattern.at_contained => node.subtree().skip(1).filter(is_contained).map(objection).collect(),
+            None => vec![objection(node)],
         };
         // A check on an argument speaks for the call.
         let mut on_arguments = pattern
@@ -61,15 +67,15 @@ impl<'a> Scanner<'a> {
         let on_argument = on_arguments.find_map(|(inner, argument)| {
             checks::run(inner.check.as_ref().filter(|_| matcher.value_fits(inner, argument))?, self, argument).pop()
         });
-        for verdict in &mut verdicts {
-            verdict.level = verdict.level.min(ceiling);
-            verdict.clues.is_guess = ceiling < Level::Error;
-            if let Some(Verdict { level, detail, .. }) = &on_argument {
-                verdict.level = verdict.level.min(*level);
-                verdict.detail.clone_from(detail);
+        for objection in &mut objections {
+            objection.level = objection.level.min(ceiling);
+            objection.clues.is_guess = ceiling < Level::Error;
+            if let Some(Objection { level, detail, .. }) = &on_argument {
+                objection.level = objection.level.min(*level);
+                objection.detail.clone_from(detail);
             }
         }
-        verdicts
+        objections
     }
 }
 
@@ -86,13 +92,23 @@ impl<'a> Matcher<'_, 'a> {
     }
 
     fn value_fits(&self, pattern: &Pattern, node: Node<'a>) -> bool {
-        self.fits(pattern, value_for(pattern, node))
+        self.fits(pattern, value_for(self.world.app, pattern, node))
     }
 
     fn subject(&self, pattern: &Pattern, node: Node<'a>) -> Option<Level> {
         if !pattern.has_subject() {
             return Some(Level::Error);
         }
+        if !pattern.doc_tag.is_empty() {
+            return node.tags().any(|tag| pattern.doc_tag.include(tag.name)).then_some(Level::Error);
+        }
+        if !pattern.string.is_empty() && self.world.app.text(node).is_some_and(|text| pattern.string.include(&text)) {
+            return Some(Level::Error);
+        }
+        let names_class = || {
+            !pattern.class.is_empty()
+                && self.world.app.class_meant(node).is_some_and(|class| pattern.class.include(class))
+        };
         let written = |names: &Names| !names.is_empty() && names.include(node.written_name());
         let fits = match node.kind() {
             Kind::MethodCall | Kind::StaticCall => {
@@ -110,10 +126,7 @@ impl<'a> Matcher<'_, 'a> {
             }
             Kind::ClassName(role) => {
                 !matches!(role, Role::Import | Role::Own | Role::Parent)
-                    && pattern.class.iter().any(|class| {
-                        Key::of(class) == self.world.app.unalias(node.key())
-                            || node.name().is_some_and(|name| wildcard(class, &name.text))
-                    })
+                    && (names_class() || node.name().is_some_and(|name| pattern.class.include(&name.text)))
             }
             Kind::Constant => node.name().is_some_and(|name| pattern.constant.include(&name.text)),
             Kind::ClassConstant => {
@@ -126,8 +139,7 @@ impl<'a> Matcher<'_, 'a> {
             Kind::PropertyDeclaration => written(&pattern.declares_property),
             Kind::Class => node.enclosing_class().is_some_and(|class| pattern.declares_class.include(&class.name.text)),
             Kind::String | Kind::Interpolation => {
-                node.string().is_some_and(|text| pattern.string.include(text))
-                    || validation::names_rule(node, &pattern.validation_rule)
+                names_class() || validation::names_rule(node, &pattern.validation_rule)
             }
             Kind::Pair => {
                 !pattern.config.is_empty()
@@ -186,7 +198,7 @@ impl<'a> Matcher<'_, 'a> {
         let unless_empty =
             |patterns: &[Pattern], test: &dyn Fn(&Pattern) -> bool| patterns.is_empty() || patterns.iter().any(test);
         let value = match node.kind() {
-            Kind::Pair => node.child(1),
+            Kind::Pair | Kind::Assign(_) => node.child(1),
             Kind::PropertyDeclaration | Kind::Param => node.initial_value(),
             Kind::Return | Kind::Throw => node.child(0),
             _ => node.parent().filter(|_| node.is_written()).and_then(|assignment| assignment.child(1)),
@@ -198,8 +210,17 @@ impl<'a> Matcher<'_, 'a> {
                 self.fits(inner, node)
             }
         };
-        let text = || text.map_or_else(|| node.string().unwrap_or(node.text()), |span| node.file.text(span));
-        fits_as_written(pattern, node)
+        let text = || match text {
+            Some(span) => node.file.text(span).into(),
+            None if !pattern.validation_rule.is_empty() => validation::rule_text(node).unwrap_or_default(),
+            None => node.string().unwrap_or(node.text()).into(),
+        };
+        let app = self.world.app;
+        let has_keyed = |(key, inner): (&String, &Pattern)| {
+            let has_the_key = |written: Node<'a>| app.text(written).is_some_and(|written| wildcard(key, &written));
+            node.items().any(|(written, item)| written.is_some_and(has_the_key) && self.value_fits(inner, item))
+        };
+        fits_as_written(self.world.app, pattern, node)
             && (pattern.extends.is_empty() || self.extends(node, &pattern.extends))
             && pattern
                 .args
@@ -220,10 +241,26 @@ impl<'a> Matcher<'_, 'a> {
             })
             && unless_empty(&pattern.inside, &|inner| node.ancestors().any(|outer| self.fits(inner, outer)))
             && unless_empty(&pattern.contains, &|inner| node.subtree().skip(1).any(|below| self.fits(inner, below)))
+            && pattern.keyed.iter().all(has_keyed)
+            && unless_empty(&pattern.parent, &|inner| node.parent().is_some_and(|outer| self.fits(inner, outer)))
+            && unless_empty(&pattern.child, &|inner| node.children().any(|child| self.fits(inner, child)))
+            && unless_empty(&pattern.returns, &|inner| {
+                node.returned_values().any(|value| self.value_fits(inner, value))
+            })
+            && unless_empty(&pattern.guarded_by, &|inner| {
+                conditions_around(node).flat_map(Node::subtree).any(|test| self.fits(inner, test))
+            })
+            && unless_empty(&pattern.nearby, &|inner| {
+                routine_of(node).subtree().any(|other| other != node && self.fits(inner, other))
+            })
+            && pattern
+                .string_matches
+                .as_ref()
+                .is_none_or(|regex| app.text_with_gaps(node).is_some_and(|text| regex.is_match(&text)))
             && unless_empty(&pattern.any, &fits_too)
             && pattern.all.iter().all(fits_too)
             && !pattern.not.iter().any(fits_too)
-            && pattern.matches.as_ref().is_none_or(|regex| regex.is_match(text()))
+            && pattern.matches.as_ref().is_none_or(|regex| regex.is_match(&text()))
     }
 
     /// What came before `get()` or `first()` was done to another object, which the change of class shows.
@@ -246,109 +283,20 @@ impl<'a> Matcher<'_, 'a> {
     }
 
     /// Every known alternative fits. A value that names classes counts as known, as it does for a receiver.
-    fn is(&self, value: Value, types: &Types) -> bool {
+    fn is(&self, value: Inferred, types: &Types) -> bool {
         let rest = if value.has_classes() { value.builtin - Builtin::MIXED - Builtin::NULL } else { value.builtin };
         types.builtin.contains(rest) && value.classes().all(|class| self.is_class(class, types))
     }
 
-    fn may_be(&self, value: Value, types: &Types) -> bool {
+    fn may_be(&self, value: Inferred, types: &Types) -> bool {
         value.builtin.intersects(types.builtin) || value.classes().any(|class| self.is_class(class, types))
     }
 }
 
-/// The constraints that need no types.
-fn fits_as_written(pattern: &Pattern, node: Node) -> bool {
-    let in_chain = |names: &Names| neighbours_in_chain(node).any(|call| names.include(call.written_name()));
-    (pattern.files.is_empty() || pattern.files.include(&node.file.path))
-        && (pattern.kind.is_empty() || pattern.kind.iter().any(|&shape| has_shape(node, shape)))
-        && pattern.arg_count.as_ref().is_none_or(|count| count.0.contains(&argument_count(node)))
-        && (pattern.chain_has.is_empty() || in_chain(&pattern.chain_has))
-        && (pattern.chain_lacks.is_empty() || !in_chain(&pattern.chain_lacks))
-        && (pattern.built_with.is_empty() || has_any(earlier_calls(node, &|_| true), &pattern.built_with))
-        && (pattern.rules_have.is_empty() || validation::field_has(node, &pattern.rules_have))
-        && (pattern.rules_lack.is_empty() || !validation::field_has(node, &pattern.rules_lack))
-        && (pattern.has_key.is_empty()
-            || node.items().any(|(key, _)| key.and_then(Node::string).is_some_and(|key| pattern.has_key.include(key))))
-}
-
-fn has_any(calls: Vec<Node>, names: &Names) -> bool {
-    calls.iter().any(|call| names.include(call.written_name()))
-}
-
-/// Rules out most calls by how they and their arguments are written, before any type is inferred.
-fn could_fit(pattern: &Pattern, node: Node) -> bool {
-    let is_only_for_strings = || !pattern.string.is_empty() && pattern.subjects().count() == 1;
-    let could_be_given = |(slot, inner): (&Slot, &Pattern)| {
-        arguments_at(node, *slot).any(|argument| could_fit(inner, value_for(inner, argument)))
-    };
-    (!is_only_for_strings() || node.string().is_some_and(|text| pattern.string.include(text)))
-        && fits_as_written(pattern, node)
-        && pattern.args.iter().all(could_be_given)
-        && (pattern.any.is_empty() || pattern.any.iter().any(|inner| could_fit(inner, node)))
-}
-
-/// A value may be written in place, or be in a variable that was assigned once.
-fn value_for<'a>(pattern: &Pattern, node: Node<'a>) -> Node<'a> {
-    let is_about_variables = || {
-        pattern.kind.contains(&Shape::Variable)
-            || !pattern.is.is_empty()
-            || !pattern.may_be.is_empty()
-            || pattern.check.is_some()
-    };
-    if node.kind() != Kind::Variable || (is_about_variables() && !pattern.has_subject()) {
-        node
-    } else {
-        node.resolved()
-    }
-}
-
-/// The number of arguments of a call, parameters of a function, or items of an array.
-fn argument_count(node: Node) -> usize {
-    match node.kind() {
-        Kind::Array => node.children().count(),
-        _ if node.is_function_like() => node.params().count(),
-        _ => node.arguments().count(),
-    }
-}
-
-/// The arguments of a call in a slot, or the parameters of a function there.
-fn arguments_at(node: Node<'_>, slot: Slot) -> impl Iterator<Item = Node<'_>> {
-    let params = node.params().enumerate().map(|(position, param)| (position, None, param));
-    let arguments = node.arguments().map(|argument| (argument.position, argument.name, argument.value));
-    arguments.chain(params).filter_map(move |(position, name, value)| match slot {
-        Slot::At(wanted, wanted_name) if !name.map_or(position == wanted, |name| Some(name) == wanted_name) => None,
-        _ => Some(value),
-    })
-}
-
-fn has_shape(node: Node, shape: Shape) -> bool {
-    let kind = node.kind();
-    match shape {
-        Shape::Null => kind == Kind::Null,
-        Shape::True => kind == Kind::True,
-        Shape::False => kind == Kind::False,
-        Shape::Int => {
-            kind == Kind::Int
-                || (kind == Kind::Negate && node.child(0).is_some_and(|number| number.kind() == Kind::Int))
-        }
-        Shape::Float => kind == Kind::Float,
-        Shape::String => kind == Kind::String,
-        Shape::Array => kind == Kind::Array,
-        Shape::BuiltString => matches!(kind, Kind::Interpolation | Kind::Binary(Operator::Concat)),
-        Shape::Closure => node.is_closure(),
-        Shape::This => kind == Kind::This,
-        Shape::OwnClass => kind == Kind::ClassName(Role::Own),
-        Shape::Variable => kind == Kind::Variable,
-        Shape::Call => node.is_call(),
-        Shape::StaticCall => kind == Kind::StaticCall,
-        Shape::Return => kind == Kind::Return,
-        Shape::Throw => kind == Kind::Throw,
-        Shape::Try => kind == Kind::Try,
-        Shape::Catch => kind == Kind::Catch,
-        Shape::Condition => matches!(kind, Kind::If | Kind::Ternary),
-        Shape::Loop => matches!(kind, Kind::Loop | Kind::Foreach),
-        Shape::Param => kind == Kind::Param,
-    }
+/// The method or function around a node; else the outermost closure, or the file.
+fn routine_of(node: Node<'_>) -> Node<'_> {
+    let named = node.ancestors().find(|outer| matches!(outer.kind(), Kind::Method | Kind::Function));
+    named.or_else(|| node.ancestors().filter(|outer| outer.is_closure()).last()).unwrap_or(node.file.root())
 }
 
 /// The parts of the key that a pair of a config file sets, such as `mail`, `from`, `address`.

@@ -6,6 +6,7 @@ mod matcher;
 mod templates;
 mod usage;
 mod validation;
+mod written;
 
 use std::{
     rc::Rc,
@@ -18,7 +19,7 @@ use rustc_hash::FxHashMap;
 pub(super) use self::usage::is_used_as;
 use super::{
     Scanner,
-    checks::Verdict,
+    checks::Objection,
     finding::{Clues, Hit},
 };
 use crate::{
@@ -167,7 +168,7 @@ impl<'k> RuleSet<'k> {
         if let Some((_, list)) = unnamed.into_iter().find(|(names, _)| !names.is_empty()) {
             return list.push(watch);
         }
-        if !pattern.directive.is_empty() || !pattern.syntax.is_empty() {
+        if !pattern.directive.is_empty() || !pattern.syntax.is_empty() || !pattern.doc_tag.is_empty() {
             return self.on_text.push(watch);
         }
         for (name, key) in matcher::watched_names(pattern) {
@@ -210,6 +211,12 @@ impl<'a> Scanner<'a> {
                 let text = node.string().unwrap_or_default();
                 let fitting = own.on_strings.iter().filter(|watch| watch.pattern.string.include(text));
                 fitting.for_each(|watch| try_on(watch, node));
+                let of_class = self.app.class_meant(node).and_then(|_| self.watches_of(node));
+                of_class
+                    .iter()
+                    .flat_map(|watches| watches.iter())
+                    .filter(|watch| !watch.pattern.class.is_empty())
+                    .for_each(|watch| try_on(watch, node));
             }
             Kind::Pair if own.is_config => {
                 let key = matcher::config_key(node, self.app.config_folder).unwrap_or_default();
@@ -232,12 +239,19 @@ impl<'a> Scanner<'a> {
     }
 
     fn watches_of(&self, node: Node<'a>) -> Option<Rc<[Watch<'a>]>> {
-        let key = if matches!(node.kind(), Kind::ClassName(_)) { self.app.unalias(node.key()) } else { node.key() };
+        let key = match node.kind() {
+            Kind::ClassName(_) => self.app.unalias(node.key()),
+            Kind::String => Key::of(self.app.class_meant(node)?),
+            _ => node.key(),
+        };
         let find = || {
-            let name = node.name().map_or_else(|| node.written_name(), |name| &name.text);
+            let written = node.name().map_or_else(|| node.written_name(), |name| &name.text);
+            let names = [self.app.class_meant(node).unwrap_or(written), written];
             let exact = self.rules.by_name.get(&key).into_iter().flatten();
             let mut watches: Vec<Watch> = exact.copied().collect();
-            for (_, watch) in self.rules.by_wildcard.iter().filter(|(own, _)| wildcard(own, name)) {
+            for (_, watch) in
+                self.rules.by_wildcard.iter().filter(|(watched, _)| names.iter().any(|name| wildcard(watched, name)))
+            {
                 if watches.iter().all(|known| !std::ptr::eq(known.pattern, watch.pattern)) {
                     watches.push(*watch);
                 }
@@ -251,6 +265,13 @@ impl<'a> Scanner<'a> {
     pub(super) fn apply_text_rules(&self, file: &'a PhpFile, hits: &mut Vec<(usize, Hit<'a>)>) {
         self.apply_template_rules(file, hits);
         for &watch in &self.rules.on_text {
+            let tags = &watch.pattern.doc_tag;
+            if tags.iter().any(|name| name.contains('*') || file.mentions(&format!("@{name}"))) {
+                for declaration in file.root().subtree() {
+                    let fitting = declaration.tags().filter(|tag| tags.include(tag.name));
+                    fitting.for_each(|tag| self.try_watch(watch, declaration, Some(tag.span), hits));
+                }
+            }
             let directives =
                 file.directives.iter().filter(|directive| watch.pattern.directive.include(file.text(directive.name)));
             let directives = directives.map(|directive| Span {
@@ -301,7 +322,7 @@ impl<'a> Scanner<'a> {
         if flag.is_some_and(|flag| flag.get().is_some()) {
             return;
         }
-        for Verdict { node, level: ceiling, detail, clues } in self.match_at_top(watch.pattern, node, text) {
+        for Objection { node, level: ceiling, detail, clues } in self.match_at_top(watch.pattern, node, text) {
             if let Some(flag) = flag {
                 if ceiling > Level::Note {
                     flag.get_or_init(|| self.position.get());

@@ -4,7 +4,7 @@ use super::{Purpose, Watch};
 use crate::{
     kb::{Level, Names, Pattern, Shape, Slot},
     php::{Markup, PhpFile, Piece, Span, Tag},
-    scan::{Scanner, checks, checks::Verdict, finding::Hit},
+    scan::{Scanner, checks, checks::Objection, finding::Hit},
 };
 
 impl<'a> Scanner<'a> {
@@ -22,9 +22,9 @@ impl<'a> Scanner<'a> {
 
     fn judge_piece(&self, watch: Watch<'a>, template: Template<'a>, piece: Piece<'a>) -> Option<Hit<'a>> {
         let (rule, evidence, pattern) = (&self.rules.rules[watch.rule], &self.evidence[watch.rule], watch.pattern);
-        let Verdict { node, level: ceiling, detail, clues } = match &pattern.check {
+        let Objection { node, level: ceiling, detail, clues } = match &pattern.check {
             Some(name) => checks::run_on_piece(name, self, template.file, piece)?,
-            None => Verdict::new(template.file.root(), Level::Error, ""),
+            None => Objection::new(template.file.root(), Level::Error, ""),
         };
         let witness = match watch.purpose {
             Purpose::Finding => None,

@@ -1,9 +1,11 @@
 //! Finds validation rules, which are plain strings such as `'required|image|max:100'`.
 
+use std::borrow::Cow;
+
 use crate::{
     kb::{Names, wildcard},
     php::{Key, Kind, Node},
-    semantic::flow::own_member,
+    semantic::{UNKNOWN, flow::own_member},
 };
 
 const MAKE: Key = Key::of("make");
@@ -28,7 +30,7 @@ pub(super) fn may_give_rules(node: Node) -> bool {
 
 /// The strings that hold the rules of such a node.
 pub(super) fn rules_under(place: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let is_validator = || place.receiver().is_some_and(|factory| wildcard("*validat*", factory.text()));
+    let is_validator = || place.receiver().is_some_and(|factory| factory.mentions(["*validat*"]));
     let table = match place.kind() {
         Kind::Assign(_) => {
             place.child(0).filter(|target| target.is(Kind::Variable, const { Key::exact("rules") })).and(Some(place))
@@ -59,9 +61,12 @@ fn kept_elsewhere(pair: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     rules.filter(|rule| rule_text(*rule).is_some())
 }
 
-/// The value of a string. In `"image|max:$size"` the variables stay as they are written.
-fn rule_text(node: Node<'_>) -> Option<&str> {
-    if node.kind() == Kind::Interpolation { Some(node.text().trim_matches('"')) } else { node.string() }
+/// The value of a string. In `"image|max:$size"` each variable stands as [`UNKNOWN`].
+pub(super) fn rule_text(node: Node<'_>) -> Option<Cow<'_, str>> {
+    match node.kind() {
+        Kind::Interpolation => Some(node.literal_parts().join(UNKNOWN).into()),
+        _ => node.string().map(Cow::Borrowed),
+    }
 }
 
 /// All that is given for the field to which this string belongs.
@@ -79,8 +84,8 @@ fn field_of(string: Node<'_>) -> Option<Node<'_>> {
 
 /// A name without `:` stands for the rule with any parameters.
 pub(super) fn names_rule(string: Node, names: &Names) -> bool {
-    let mut rules =
-        rule_text(string).filter(|_| !names.is_empty()).into_iter().flat_map(|text| text.split('|')).map(str::trim);
+    let text = (!names.is_empty()).then(|| rule_text(string)).flatten();
+    let mut rules = text.iter().flat_map(|text| text.split('|')).map(str::trim);
     rules.any(|rule| names.include(rule) || rule.split_once(':').is_some_and(|(name, _)| names.include(name)))
 }
 

@@ -11,7 +11,7 @@ use serde::Serialize;
 use self::comments::Comment;
 pub(super) use self::comments::has_marker;
 pub use self::ignores::Ignore;
-use super::{Audit, Finding, Plan};
+use super::{Audit, Auditor, Finding};
 use crate::{
     kb::{Entry, KnowledgeBase},
     php::PhpFile,
@@ -53,7 +53,7 @@ pub struct UnusedSuppression {
     pub message: String,
 }
 
-impl Plan<'_> {
+impl Auditor<'_> {
     /// `marked` are the files that pass [`has_marker`].
     pub(super) fn suppress(&self, audit: &mut Audit, marked: &[&PhpFile]) {
         if !marked.is_empty() {

@@ -1,6 +1,6 @@
 //! What the framework passes to parameters that the app leaves untyped.
 
-use super::Value;
+use super::Inferred;
 use crate::{
     php::{Key, Kind, MemberKind, Node},
     semantic::{
@@ -51,18 +51,18 @@ const MODEL_EVENTS: [&str; 10] =
     ["created", "creating", "deleted", "deleting", "restored", "retrieved", "saved", "saving", "updated", "updating"];
 
 impl<'a> World<'a> {
-    pub(super) fn untyped_param(&self, param: Node<'a>) -> Value {
-        let Some(function) = param.parent() else { return Value::UNKNOWN };
+    pub(super) fn untyped_param(&self, param: Node<'a>) -> Inferred {
+        let Some(function) = param.parent() else { return Inferred::UNKNOWN };
         let position = function.params().position(|node| node == param);
         let value = match (function.is_closure(), position) {
             (true, Some(0)) => self.callback_argument(function),
             (false, Some(position)) => self.method_argument(function, param, position),
             _ => None,
         };
-        value.unwrap_or(Value::UNKNOWN)
+        value.unwrap_or(Inferred::UNKNOWN)
     }
 
-    fn callback_argument(&self, closure: Node<'a>) -> Option<Value> {
+    fn callback_argument(&self, closure: Node<'a>) -> Option<Inferred> {
         let (call, _) = uses_of(closure).into_iter().find_map(Node::as_argument)?;
         if call.is(Kind::FunctionCall, const { Key::of("tap") }) {
             return Some(self.value(call.argument(0)?));
@@ -74,27 +74,27 @@ impl<'a> World<'a> {
             let model = if is_model { Some(class) } else { receiver.element };
             let is_query = is_model || self.is_a(class, ELOQUENT_BUILDER) || self.is_a(class, RELATION);
             match name.as_str() {
-                _ if is_model && call.is_named(&MODEL_EVENTS) => Some(Value::object(class)),
+                _ if is_model && call.is_named(&MODEL_EVENTS) => Some(Inferred::object(class)),
                 "resolving" | "afterresolving" | "callafterresolving" => Some(self.service(call.argument(0)?)),
                 "listen" if self.acts_as(class, EVENTS) => self.event(call.argument(0)?),
-                "when" | "unless" | "tap" if is_model => Some(Value::object(ELOQUENT_BUILDER).holding(model)),
+                "when" | "unless" | "tap" if is_model => Some(Inferred::object(ELOQUENT_BUILDER).holding(model)),
                 "when" | "unless" | "tap" => Some(receiver),
-                "chunk" | "chunkbyid" if is_query => Some(Value::object(ELOQUENT_COLLECTION).holding(model)),
+                "chunk" | "chunkbyid" if is_query => Some(Inferred::object(ELOQUENT_COLLECTION).holding(model)),
                 _ if starts_with_any(&PASS_AN_ITEM) && (is_query || self.acts_as(class, COLLECTION)) => {
-                    model.map(Value::object)
+                    model.map(Inferred::object)
                 }
                 _ => CALLBACKS.iter().find_map(|&(called, methods, passed)| {
-                    (starts_with_any(methods) && self.acts_as(class, called)).then(|| Value::object(passed))
+                    (starts_with_any(methods) && self.acts_as(class, called)).then(|| Inferred::object(passed))
                 }),
             }
         })
     }
 
     /// The query of a scope, the event of a listener, and the request of a middleware or of an override that the framework calls with one.
-    fn method_argument(&self, method: Node<'a>, param: Node<'a>, position: usize) -> Option<Value> {
+    fn method_argument(&self, method: Node<'a>, param: Node<'a>, position: usize) -> Option<Inferred> {
         let class = method.enclosing_class()?;
         if position == 0 && method.is_named(&["scope*"]) && self.is_a(class.name.key, MODEL) {
-            return Some(Value::object(ELOQUENT_BUILDER).holding(Some(class.name.key)));
+            return Some(Inferred::object(ELOQUENT_BUILDER).holding(Some(class.name.key)));
         }
         if position == 0
             && method.key() == const { Key::of("handle") }
@@ -109,23 +109,23 @@ impl<'a> World<'a> {
             class.parent.as_ref().and_then(|parent| self.real(parent.key, MemberKind::Method, method.key()));
         let is_middleware = method.key() == const { Key::of("handle") }
             && method.children().any(|node| node.is(Kind::Param, const { Key::exact("next") }));
-        (is_middleware || inherited.is_some_and(|found| found.node().is_none())).then(|| Value::object(REQUEST))
+        (is_middleware || inherited.is_some_and(|found| found.node().is_none())).then(|| Inferred::object(REQUEST))
     }
 
     /// The events for which a provider's `$listen` names this listener.
-    fn event_heard_by(&self, listener: Key) -> Option<Value> {
+    fn event_heard_by(&self, listener: Key) -> Option<Inferred> {
         let providers = self.app.declarers(const { Key::exact("listen") }).iter();
         let events = providers.filter_map(|&provider| self.own_property(provider, "listen")).flat_map(Node::items);
         let heard = events.filter(|(_, all)| all.items().any(|(_, own)| class_named_by(own) == Some(listener)));
-        heard.filter_map(|(event, _)| self.event(event?)).reduce(Value::or)
+        heard.filter_map(|(event, _)| self.event(event?)).reduce(Inferred::or)
     }
 
-    fn event(&self, name: Node<'a>) -> Option<Value> {
-        class_named_by(name).filter(|&class| self.class(class).is_some()).map(Value::object)
+    fn event(&self, name: Node<'a>) -> Option<Inferred> {
+        class_named_by(name).filter(|&class| self.class(class).is_some()).map(Inferred::object)
     }
 
     /// Inside `Class::macro('name', function () { ... })`, `$this` is an object of that class.
-    pub(super) fn macro_receiver(&self, node: Node<'a>) -> Option<Value> {
+    pub(super) fn macro_receiver(&self, node: Node<'a>) -> Option<Inferred> {
         let mut calls = node.ancestors().filter(|node| node.is_closure()).filter_map(Node::parent);
         let call = calls.find(|call| call.is(Kind::StaticCall, const { Key::of("macro") }))?;
         Some(self.receiver(call))

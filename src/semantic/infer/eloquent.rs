@@ -1,8 +1,8 @@
 //! Follows a model's class through queries, relations and collections, which older docblocks do not.
 
-use super::Value;
+use super::Inferred;
 use crate::{
-    php::{Builtin, Flags, Key, Kind, MemberKind, Node},
+    php::{Builtin, Flags, Key, MemberKind, Node},
     semantic::{
         index::class_named_by,
         names::{
@@ -60,7 +60,7 @@ impl<'a> World<'a> {
         class: Key,
         element: Option<Key>,
         found: Option<Found<'a>>,
-    ) -> Option<Value> {
+    ) -> Option<Inferred> {
         if found.is_some_and(|found| found.node().is_some() && !found.has(Flags::VIRTUAL)) {
             return None;
         }
@@ -69,17 +69,17 @@ impl<'a> World<'a> {
         let is_model = self.is_a(class, MODEL);
         if is_model || self.is_a(class, ELOQUENT_BUILDER) || self.is_a(class, RELATION) {
             let model = if is_model { Some(class) } else { element };
-            let query = Value::object(if is_model { ELOQUENT_BUILDER } else { class }).holding(model);
+            let query = Inferred::object(if is_model { ELOQUENT_BUILDER } else { class }).holding(model);
             let Some(found) = found else {
                 let is_scope = call.is_named(&["where*", "*Trashed"])
                     || !self.app.declarers(Key::of(&format!("scope{name}"))).is_empty();
                 return is_scope.then_some(query);
             };
             if is_one_of(&QUERY_GIVES_ONE) {
-                return Some(Value::object(model.unwrap_or(MODEL)).or(Value::UNKNOWN));
+                return Some(Inferred::object(model.unwrap_or(MODEL)).or(Inferred::UNKNOWN));
             }
             if is_one_of(&["get", "all", "findMany"]) {
-                return Some(Value::object(ELOQUENT_COLLECTION).holding(model));
+                return Some(Inferred::object(ELOQUENT_COLLECTION).holding(model));
             }
             let mut result = self.returned_by(found, class, model);
             let related = call.argument(0).and_then(class_named_by).filter(|_| is_model);
@@ -98,14 +98,14 @@ impl<'a> World<'a> {
             return None;
         }
         if is_one_of(&COLLECTION_GIVES_ONE) {
-            return element.map(|item| Value::object(item).or(Value::UNKNOWN));
+            return element.map(|item| Inferred::object(item).or(Inferred::UNKNOWN));
         }
         let keeps = is_one_of(&["values"]) || COLLECTION_KEEPS_ITEMS.iter().any(|prefix| starts_with(name, prefix));
         Some(self.returned_by(found?, class, None).holding(element.filter(|_| keeps)))
     }
 
     /// A column, by the model's casts, or a loaded relation.
-    pub(super) fn model_attribute(&self, class: Key, access: Node<'a>) -> Option<Value> {
+    pub(super) fn model_attribute(&self, class: Key, access: Node<'a>) -> Option<Inferred> {
         if !self.is_a(class, MODEL) {
             return None;
         }
@@ -121,53 +121,28 @@ impl<'a> World<'a> {
         let kind =
             relation.classes().filter_map(|class| self.class(class)).find(|class| self.is_a(class.key(), RELATION))?;
         Some(if RELATIONS_TO_ONE.contains(&kind.header().name.short()) {
-            relation.item().or(Value::UNKNOWN)
+            relation.item().or(Inferred::UNKNOWN)
         } else {
-            Value::object(ELOQUENT_COLLECTION).holding(relation.element)
+            Inferred::object(ELOQUENT_COLLECTION).holding(relation.element)
         })
     }
 
-    fn cast_of(&self, class: Key, column: &str) -> Option<Value> {
-        let is_listed = |dates: Node| dates.lists(column);
-        let is_date = || {
-            self.own_property(class, "dates").is_some_and(is_listed)
-                || ["created_at", "updated_at", "deleted_at"].contains(&column)
-        };
-        let Some(cast) = self.declared_cast(class, column) else { return is_date().then(|| Value::object(CARBON)) };
-        let Some(name) = cast.string() else { return Some(Value::UNKNOWN) };
+    fn cast_of(&self, class: Key, column: &str) -> Option<Inferred> {
+        let model = self.model(class)?;
+        let is_date = || model.lists_as_date(column) || ["created_at", "updated_at", "deleted_at"].contains(&column);
+        let Some(cast) = model.cast(column) else { return is_date().then(|| Inferred::object(CARBON)) };
+        let Some(name) = cast.string() else { return Some(Inferred::UNKNOWN) };
         Some(match name.split(':').next().unwrap_or_default() {
-            "date" | "datetime" | "custom_datetime" => Value::object(CARBON),
-            "immutable_date" | "immutable_datetime" => Value::object(CARBON_IMMUTABLE),
-            "int" | "integer" | "timestamp" => Value::of(Builtin::INT),
-            "float" | "double" | "real" => Value::of(Builtin::FLOAT),
-            "string" | "decimal" => Value::of(Builtin::STRING),
-            "bool" | "boolean" => Value::of(Builtin::BOOL),
-            "array" | "json" => Value::of(Builtin::ARRAY),
-            "collection" => Value::object(COLLECTION),
-            _ => Value::UNKNOWN,
+            "date" | "datetime" | "custom_datetime" => Inferred::object(CARBON),
+            "immutable_date" | "immutable_datetime" => Inferred::object(CARBON_IMMUTABLE),
+            "int" | "integer" | "timestamp" => Inferred::of(Builtin::INT),
+            "float" | "double" | "real" => Inferred::of(Builtin::FLOAT),
+            "string" | "decimal" => Inferred::of(Builtin::STRING),
+            "bool" | "boolean" => Inferred::of(Builtin::BOOL),
+            "array" | "json" => Inferred::of(Builtin::ARRAY),
+            "collection" => Inferred::object(COLLECTION),
+            _ => Inferred::UNKNOWN,
         })
-    }
-
-    /// The entry for a column in a model's `$casts` or `casts()`.
-    pub fn declared_cast(&self, model: Key, column: &str) -> Option<Node<'a>> {
-        let method = self.real(model, MemberKind::Method, const { Key::of("casts") }).and_then(Found::node);
-        let arrays = method.into_iter().flat_map(Node::subtree).filter(|node| node.kind() == Kind::Array);
-        let entry = |casts: Node<'a>| {
-            if !casts.has_computed_keys() {
-                return casts.item(column);
-            }
-            let own = casts.items().filter(|(key, _)| key.and_then(|key| self.text_of(key)) == Some(column));
-            own.last().map(|(_, cast)| cast)
-        };
-        arrays.chain(self.own_property(model, "casts")).find_map(entry)
-    }
-
-    /// A string, or what a constant of one of the app's classes holds.
-    pub fn text_of(&self, node: Node<'a>) -> Option<&'a str> {
-        match node.kind() {
-            Kind::ClassConstant => self.target(node)?.1.node()?.initial_value()?.string(),
-            _ => node.string(),
-        }
     }
 
     /// The initial value that the app gives a property of one of its classes.

@@ -1,6 +1,6 @@
 //! Functions, and the container and config lookups whose result depends on their argument.
 
-use super::{Value, members::stated_value};
+use super::{Inferred, members::stated_value};
 use crate::{
     php::{Builtin, Key, Kind, Member, MemberKind, Node},
     semantic::{
@@ -34,39 +34,39 @@ impl<'a> World<'a> {
         node.namespaced_function().and_then(own).or_else(from_library).or_else(|| own(node.key()))
     }
 
-    pub(super) fn function_result(&self, call: Node<'a>) -> Value {
+    pub(super) fn function_result(&self, call: Node<'a>) -> Inferred {
         const APP: Key = Key::of("app");
         const RESOLVE: Key = Key::of("resolve");
         const CONFIG: Key = Key::of("config");
         const ENV: Key = Key::of("env");
         const COLLECT: Key = Key::of("collect");
         const PASS_THROUGH: [Key; 3] = [Key::of("tap"), Key::of("optional"), Key::of("with")];
-        let Some(function) = self.global(call) else { return Value::UNKNOWN };
-        let stated =
-            stated_value(function.member).replacing(Builtin::ELEMENT | Builtin::STATIC | Builtin::SELF, Value::UNKNOWN);
+        let Some(function) = self.global(call) else { return Inferred::UNKNOWN };
+        let stated = stated_value(function.member)
+            .replacing(Builtin::ELEMENT | Builtin::STATIC | Builtin::SELF, Inferred::UNKNOWN);
         if let Some(declaration) = function.declaration {
             let returned = declaration.returned_values().map(|node| self.value(node));
-            return if stated == Value::UNKNOWN { Value::any(returned) } else { stated };
+            return if stated == Inferred::UNKNOWN { Inferred::any(returned) } else { stated };
         }
         let Some(first) = call.argument(0) else { return stated };
         match call.key() {
             APP | RESOLVE => self.service(first),
             CONFIG => self.config_value(call),
             // `.env` holds text: a number set there arrives as a string.
-            ENV => Value::of(Builtin::STRING)
-                .or(call.argument(1).map_or(Value::of(Builtin::NULL), |default| self.value(default))),
+            ENV => Inferred::of(Builtin::STRING)
+                .or(call.argument(1).map_or(Inferred::of(Builtin::NULL), |default| self.value(default))),
             COLLECT => stated.holding(self.value(first).element),
             key if PASS_THROUGH.contains(&key) && (key == PASS_THROUGH[0] || call.argument(1).is_none()) => {
                 self.value(first)
             }
             // `session('key')` and `request('key')` give what is stored, not the store.
-            key if key == const { Key::of("request") } || stated.builtin.contains(Builtin::MIXED) => Value::UNKNOWN,
+            key if key == const { Key::of("request") } || stated.builtin.contains(Builtin::MIXED) => Inferred::UNKNOWN,
             _ => stated,
         }
     }
 
     /// The result of `$app->make()`, `Config::get()` and `$request->user()`.
-    pub(super) fn service_result(&self, call: Node<'a>, class: Key, found: Found<'a>) -> Option<Value> {
+    pub(super) fn service_result(&self, call: Node<'a>, class: Key, found: Found<'a>) -> Option<Inferred> {
         const MAKE: Key = Key::of("make");
         const GET: Key = Key::of("get");
         const USER: Key = Key::of("user");
@@ -78,30 +78,30 @@ impl<'a> World<'a> {
                 || stated_value(found.member).classes().any(|user| user == AUTHENTICATABLE) =>
             {
                 let model = self.app.config("auth.providers.users.model")?.subtree().find_map(Node::named_class)?;
-                self.is_a(model.key(), MODEL).then(|| Value::object(model.key()).or(Value::UNKNOWN))
+                self.is_a(model.key(), MODEL).then(|| Inferred::object(model.key()).or(Inferred::UNKNOWN))
             }
             _ => None,
         }
     }
 
     /// `$app['db']`.
-    pub(super) fn service_by_index(&self, index: Node<'a>) -> Option<Value> {
+    pub(super) fn service_by_index(&self, index: Node<'a>) -> Option<Inferred> {
         let name = index.child(1).filter(|name| class_named_by(*name).is_some())?;
         self.value(index.child(0)?).classes().any(|class| self.is_a(class, CONTAINER)).then(|| self.service(name))
     }
 
-    pub(super) fn service(&self, name: Node<'a>) -> Value {
+    pub(super) fn service(&self, name: Node<'a>) -> Inferred {
+        let name = self.app.constant(name);
         let named = name.string().and_then(|name| self.api.service(name));
         let is_class = |class: &Key| name.string().is_none() || self.class(*class).is_some();
         named
             .map(stated_value)
-            .or_else(|| class_named_by(name).filter(is_class).map(Value::object))
-            .unwrap_or(Value::UNKNOWN)
+            .or_else(|| class_named_by(name).filter(is_class).map(Inferred::object))
+            .unwrap_or(Inferred::UNKNOWN)
     }
 
-    fn config_value(&self, call: Node<'a>) -> Value {
-        let setting = call.argument(0).and_then(Node::string).and_then(|key| self.app.config(key));
+    fn config_value(&self, call: Node<'a>) -> Inferred {
         // A literal `null` there is a placeholder that something else fills in.
-        setting.filter(|node| node.kind() != Kind::Null).map_or(Value::UNKNOWN, |node| self.value(node))
+        self.setting(call).filter(|node| node.kind() != Kind::Null).map_or(Inferred::UNKNOWN, |node| self.value(node))
     }
 }

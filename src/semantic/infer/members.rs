@@ -1,6 +1,6 @@
 //! The values of method calls, properties and constants.
 
-use super::Value;
+use super::Inferred;
 use crate::{
     php::{Builtin, Flags, Key, Kind, Member, MemberKind, Node},
     semantic::{
@@ -37,7 +37,7 @@ impl<'a> World<'a> {
         self.receiver(node).classes().find_map(|class| Some((class, self.lookup_on(class, node).found()?)))
     }
 
-    pub(super) fn method_result(&self, call: Node<'a>) -> Value {
+    pub(super) fn method_result(&self, call: Node<'a>) -> Inferred {
         let receiver = self.receiver(call);
         let results = receiver.classes().filter_map(|class| {
             let found = self.lookup_on(class, call).found();
@@ -46,31 +46,32 @@ impl<'a> World<'a> {
                 .or_else(|| self.service_result(call, class, found?));
             special.or_else(|| Some(self.returned_by(found?, class, receiver.element)))
         });
-        Value::any(results)
+        Inferred::any(results)
     }
 
     /// What a member gives when it is used on an object of `class` that holds `element`.
-    pub(super) fn returned_by(&self, found: Found<'a>, class: Key, element: Option<Key>) -> Value {
+    pub(super) fn returned_by(&self, found: Found<'a>, class: Key, element: Option<Key>) -> Inferred {
         let mut value = stated_value(found.member);
-        let is_vague = value == Value::UNKNOWN || (value.has_classes() && value.element.is_none());
+        let is_vague = value == Inferred::UNKNOWN || (value.has_classes() && value.element.is_none());
         if let Some(node) = found.node().filter(|_| is_vague && !found.has(Flags::VIRTUAL)) {
             let inferred = self.inferred_from_code(found, node);
-            value = if value == Value::UNKNOWN { inferred } else { value.holding(inferred.element) };
+            value = if value == Inferred::UNKNOWN { inferred } else { value.holding(inferred.element) };
         }
         let same = match found.forwarded_to {
-            Some(_) if self.is_a(class, MODEL) => Value::object(ELOQUENT_BUILDER).holding(Some(class)),
-            Some(target) if self.is_a(class, FACADE) => Value::object(target),
-            _ => Value::object(class).holding(element),
+            Some(_) if self.is_a(class, MODEL) => Inferred::object(ELOQUENT_BUILDER).holding(Some(class)),
+            Some(target) if self.is_a(class, FACADE) => Inferred::object(target),
+            _ => Inferred::object(class).holding(element),
         };
-        let own = if self.is_a(class, found.host) { same } else { Value::object(found.host) };
-        let item = element.map_or(Value::UNKNOWN, Value::object);
+        let own = if self.is_a(class, found.host) { same } else { Inferred::object(found.host) };
+        let item = element.map_or(Inferred::UNKNOWN, Inferred::object);
         value.replacing(Builtin::STATIC, same).replacing(Builtin::SELF, own).replacing(Builtin::ELEMENT, item)
     }
 
-    fn inferred_from_code(&self, found: Found<'a>, declaration: Node<'a>) -> Value {
-        let of = |node: Node<'a>| if node.kind() == Kind::This { Value::of(Builtin::STATIC) } else { self.value(node) };
+    fn inferred_from_code(&self, found: Found<'a>, declaration: Node<'a>) -> Inferred {
+        let of =
+            |node: Node<'a>| if node.kind() == Kind::This { Inferred::of(Builtin::STATIC) } else { self.value(node) };
         match (found.member.kind, found.owner) {
-            (MemberKind::Method, _) => Value::any(declaration.returned_values().map(of)),
+            (MemberKind::Method, _) => Inferred::any(declaration.returned_values().map(of)),
             (MemberKind::Property, ClassRef::App(owner)) => {
                 let is_own = |target: Node| {
                     target.is(Kind::Property, declaration.key())
@@ -83,27 +84,27 @@ impl<'a> World<'a> {
                 let within = constructor.filter(|own| uses(*own).next().is_some()).unwrap_or(owner.node());
                 let assigned = uses(within).filter_map(Node::assigned_value);
                 // Subclasses and callers may assign anything else.
-                Value::any(assigned.map(of)).or(Value::UNKNOWN)
+                Inferred::any(assigned.map(of)).or(Inferred::UNKNOWN)
             }
-            _ => declaration.initial_value().map_or(Value::UNKNOWN, of),
+            _ => declaration.initial_value().map_or(Inferred::UNKNOWN, of),
         }
     }
 
-    pub(super) fn property_value(&self, access: Node<'a>) -> Value {
+    pub(super) fn property_value(&self, access: Node<'a>) -> Inferred {
         let receiver = self.receiver(access);
-        Value::any(receiver.classes().filter_map(|class| {
+        Inferred::any(receiver.classes().filter_map(|class| {
             let declared =
                 self.lookup_on(class, access).found().map(|found| self.returned_by(found, class, receiver.element));
             let assigned = || self.assigned_without_declaration(access);
             declared
-                .filter(|value| *value != Value::UNKNOWN)
+                .filter(|value| *value != Inferred::UNKNOWN)
                 .or_else(|| self.model_attribute(class, access))
                 .or_else(assigned)
         }))
     }
 
     /// `$this->mailer = $mailer;` in a constructor, for a property that no class declares.
-    fn assigned_without_declaration(&self, access: Node<'a>) -> Option<Value> {
+    fn assigned_without_declaration(&self, access: Node<'a>) -> Option<Inferred> {
         let class =
             access.enclosing_class().filter(|_| access.receiver().is_some_and(|this| this.kind() == Kind::This))?;
         let constructor = access.file.node(access.file.member(class, MemberKind::Method, CONSTRUCTOR)?.node);
@@ -112,20 +113,20 @@ impl<'a> World<'a> {
         Some(self.value(at_top.find_map(Node::assigned_value)?))
     }
 
-    pub(super) fn constant_value(&self, access: Node<'a>) -> Value {
+    pub(super) fn constant_value(&self, access: Node<'a>) -> Inferred {
         if access.named_class().is_some() {
-            return Value::of(Builtin::STRING);
+            return Inferred::of(Builtin::STRING);
         }
-        self.target(access).map_or(Value::UNKNOWN, |(class, found)| self.returned_by(found, class, None))
+        self.target(access).map_or(Inferred::UNKNOWN, |(class, found)| self.returned_by(found, class, None))
     }
 }
 
 /// The declared type, made more exact by the docblock where that names classes.
-pub(super) fn stated_value(member: &Member) -> Value {
-    let (declared, documented) = (Value::from_type(&member.declared), Value::from_type(&member.documented));
+pub(super) fn stated_value(member: &Member) -> Inferred {
+    let (declared, documented) = (Inferred::from_type(&member.declared), Inferred::from_type(&member.documented));
     let is_exact = documented.builtin.intersects(Builtin::STATIC | Builtin::ELEMENT);
     match () {
-        () if declared == Value::UNKNOWN || is_exact => documented,
+        () if declared == Inferred::UNKNOWN || is_exact => documented,
         () if declared.has_classes() && documented.has_classes() => documented.or(declared),
         () => declared.holding(documented.element),
     }

@@ -1,10 +1,9 @@
 //! Where a value comes from: the environment, a request or a column.
 
-use super::Value;
+use super::Inferred;
 use crate::{
     php::{Builtin, Flags, Key, Kind, MemberKind, Node, Operator, Origin},
     semantic::{
-        inflect::{plural, snake},
         names::{CONSTRUCTOR, MODEL, REQUEST, ROUTER},
         world::World,
     },
@@ -14,7 +13,7 @@ impl<'a> World<'a> {
     pub fn is_request_input(&self, value: Node<'a>) -> bool {
         let is_on_request = |node, readers: &[&str]| self.is_call_on(node, REQUEST, readers);
         let is_all_input = |array: Node<'a>| {
-            (array.kind() == Kind::Variable && matches!(array.text(), "$_GET" | "$_POST" | "$_REQUEST"))
+            (array.kind() == Kind::Variable && matches!(array.written_name(), "_GET" | "_POST" | "_REQUEST"))
                 || is_on_request(array, &["all", "input", "only", "except", "query", "safe", "validate", "validated"])
         };
         let reads_array = || {
@@ -40,7 +39,7 @@ impl<'a> World<'a> {
     pub fn is_route_parameter(&self, value: Node<'a>) -> bool {
         let [Origin::Param(id, _)] = value.origins()[..] else { return false };
         let param = value.file.node(*id);
-        let Some(function) = param.parent().filter(|_| param.text().starts_with('$')) else { return false };
+        let Some(function) = param.parent().filter(|_| param.declared_type().is_none()) else { return false };
         if let Some((call, _)) = function.as_argument() {
             return self.is_call_on(call, ROUTER, &["get", "post", "put", "patch", "delete", "any", "match"]);
         }
@@ -66,20 +65,24 @@ impl<'a> World<'a> {
         let origin = value.resolved();
         let call = self.setting(origin).unwrap_or(origin);
         if call.is(Kind::FunctionCall, const { Key::of("env") }) {
-            let (name, default) = (call.argument(0)?.string()?, call.argument(1));
+            let (name, default) = (self.app.text(call.argument(0)?)?, call.argument(1));
             let is_unset = default.is_none_or(|default| default.kind() == Kind::Null)
-                && !self.app.sources.env_names.is_in_example(name);
+                && !self.app.sources.env_names.is_in_example(&name);
             return is_unset.then(|| format!("null when `{name}` is not set"));
         }
         let is_optional = |object: Node| object.is(Kind::FunctionCall, const { Key::of("optional") });
         let ends_in_null = origin.kind() == Kind::Binary(Operator::Coalesce)
             && origin.child(1).is_some_and(|last| last.kind() == Kind::Null);
-        if ends_in_null || origin.is_nullsafe() || origin.receiver().is_some_and(is_optional) {
+        // `?->` cuts short the rest of its chain, indexes too.
+        let mut links = std::iter::successors(Some(origin), |link| {
+            link.receiver().or(link.child(0).filter(|_| link.kind() == Kind::Index))
+        });
+        if ends_in_null || links.any(Node::is_nullsafe) || origin.receiver().is_some_and(is_optional) {
             return Some("null when what it reads is missing".to_owned());
         }
         if let [Origin::Param(id, _)] = origin.origins()[..] {
             let param = origin.file.node(*id);
-            let is_nullable = param.text().starts_with('?')
+            let is_nullable = param.declared_type().is_some_and(|declared| declared.builtin.contains(Builtin::NULL))
                 || param.initial_value().is_some_and(|default| default.kind() == Kind::Null);
             return is_nullable.then(|| format!("null when the parameter `${}` is", param.written_name()));
         }
@@ -91,29 +94,12 @@ impl<'a> World<'a> {
         is_nullable.then(|| format!("null when the column `{column}` is"))
     }
 
-    /// The type of a column of a model's table, as the migrations define it.
-    pub fn column_of(&self, model: Key, column: &str) -> Option<Builtin> {
-        self.tables.column_type(&self.table_of(model)?, column)
-    }
-
-    pub fn table_of(&self, model: Key) -> Option<String> {
-        let given = self.own_property(model, "table").map(|table| table.string().map(str::to_owned));
-        given.unwrap_or_else(|| Some(plural(&snake(self.class(model)?.header().name.short()))))
-    }
-
     /// A column that no accessor stands in front of.
     fn raw_column(&self, model: Key, column: &str) -> Option<Builtin> {
-        self.column_of(model, column).filter(|_| !self.has_accessor(model, column))
+        self.column_of(model, column).filter(|_| self.model(model).is_some_and(|model| !model.has_accessor(column)))
     }
 
-    pub fn has_accessor(&self, model: Key, column: &str) -> bool {
-        let camel = column.replace('_', "");
-        [format!("get{camel}Attribute"), camel]
-            .iter()
-            .any(|name| self.app.declarers(Key::of(name)).iter().any(|&own| self.is_a(model, own)))
-    }
-
-    pub(super) fn column_value(&self, model: Key, column: &str) -> Option<Value> {
-        self.raw_column(model, column).map(Value::of).filter(|value| !value.builtin.contains(Builtin::MIXED))
+    pub(super) fn column_value(&self, model: Key, column: &str) -> Option<Inferred> {
+        self.raw_column(model, column).map(Inferred::of).filter(|value| !value.builtin.contains(Builtin::MIXED))
     }
 }

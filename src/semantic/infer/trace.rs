@@ -1,11 +1,8 @@
 //! Follows a value back to the expressions that give it: through variables, properties, getters and `config()`.
 
 use crate::{
-    php::{Flags, Key, Kind, Node, Operator, Origin},
-    semantic::{
-        names::{CONFIG, CONSTRUCTOR},
-        world::World,
-    },
+    php::{Flags, Kind, Node, Operator, Origin},
+    semantic::{names::CONSTRUCTOR, world::World},
 };
 
 /// How many steps back a value is followed.
@@ -28,19 +25,6 @@ impl<'a> World<'a> {
         sources
     }
 
-    /// The expression in a config file that `config('key')`, `Config::get('key')` or `$config['key']` reads.
-    pub fn setting(&self, read: Node<'a>) -> Option<Node<'a>> {
-        let is_config = |object: Node<'a>| self.value(object).classes().any(|class| self.acts_as(class, CONFIG));
-        let key = match read.kind() {
-            Kind::FunctionCall => read.argument(0).filter(|_| read.key() == const { Key::of("config") }),
-            Kind::Index => read.child(1).filter(|_| read.child(0).is_some_and(is_config)),
-            _ => read
-                .argument(0)
-                .filter(|_| read.key() == const { Key::of("get") } && read.receiver().is_some_and(is_config)),
-        };
-        self.app.config(key?.string()?)
-    }
-
     fn step_back(&self, node: Node<'a>) -> Vec<Node<'a>> {
         if let Some(setting) = self.setting(node) {
             return vec![setting];
@@ -57,7 +41,9 @@ impl<'a> World<'a> {
             Kind::Index => {
                 let array = node.array_behind().unwrap_or(node);
                 let arrays = if array.kind() == Kind::Property { self.step_back(array) } else { vec![array] };
-                let item = |array: Node<'a>| self.setting(array).unwrap_or(array).item(node.child(1)?.string()?);
+                let item = |array: Node<'a>| {
+                    self.app.item(self.setting(array).unwrap_or(array), &self.app.text(node.child(1)?)?)
+                };
                 arrays.into_iter().filter_map(item).collect()
             }
             Kind::Binary(Operator::Coalesce) => node.children().collect(),

@@ -12,7 +12,7 @@ use ascend::{
     kb::{KnowledgeBase, Level},
     packages::{Target, Upgrade},
     project::{Composer, Control, Sources},
-    scan::Plan,
+    scan::Auditor,
 };
 use serde_json::json;
 
@@ -44,7 +44,7 @@ pub fn compare(mirrors: &Path, php: &Path) -> Result<()> {
         let (old, new) = (old?, new?);
         let mut probes = probes_for(&old, &new)?;
         probes.sort_by_key(|probe| probe.kind);
-        let plan = Plan::new(&kb, &upgrade);
+        let plan = Auditor::new(&kb, &upgrade);
         // One audit for each kind, so that a method that one probe declares cannot excuse another's call.
         for same_kind in probes.chunk_by(|a, b| a.kind == b.kind) {
             judge(same_kind, [&old, &new], &plan, &composer, tallies.entry(same_kind[0].kind).or_default())?;
@@ -91,7 +91,7 @@ fn probes_for(old: &Sandbox, new: &Sandbox) -> Result<Vec<Probe>> {
 fn judge(
     probes: &[Probe],
     [old, new]: [&Sandbox; 2],
-    plan: &Plan,
+    plan: &Auditor,
     composer: &Composer,
     tally: &mut Tally,
 ) -> Result<()> {

@@ -42,7 +42,7 @@ pub(super) fn model_name(node: Node) -> Option<String> {
 
 /// A string, or a constant of the app's that holds one.
 pub(super) fn state_name<'a>(context: &'a Context<'a>, node: Node<'a>) -> Option<String> {
-    context.target().text_of(node).map(str::to_owned)
+    context.target().app.text(node).map(String::from)
 }
 
 /// The variable that Laravel gave these files.

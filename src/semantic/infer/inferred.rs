@@ -5,14 +5,14 @@ const MAX_CLASSES: usize = 4;
 
 /// What an expression may evaluate to. [`Builtin::MIXED`] stands for a part that is not known.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Value {
+pub struct Inferred {
     pub builtin: Builtin,
     classes: [Key; MAX_CLASSES],
     /// The class of the items, for an array, collection, query or relation.
     pub element: Option<Key>,
 }
 
-impl Value {
+impl Inferred {
     pub const UNKNOWN: Self = Self::of(Builtin::MIXED);
 
     pub const fn of(builtin: Builtin) -> Self {
