@@ -75,8 +75,10 @@ pub fn by_change(groups: Vec<Group<'_>>, is_same: impl Fn(&Change, &Change) -> b
 }
 
 pub fn place(finding: &Finding) -> Value {
-    let Finding { file, line, level, message, excerpt, .. } = finding;
-    json!({"file": file, "line": line, "level": level, "message": message, "excerpt": excerpt})
+    let Finding { file, line, level, message, excerpt, suggestion, .. } = finding;
+    let mut place = json!({"file": file, "line": line, "level": level, "message": message, "excerpt": excerpt});
+    suggestion.iter().for_each(|suggestion| place["suggestion"] = json!(suggestion));
+    place
 }
 
 fn place_with_change(finding: &Finding) -> Value {

@@ -8,7 +8,7 @@ use std::{
 use super::{
     context::Context,
     draft::{Draft, Patch},
-    imports::Import,
+    imports::{self, Import},
     manifest::ManifestEdit,
     splice::{Edit, encode, splice},
 };
@@ -29,7 +29,7 @@ pub(super) struct Batch<'a> {
 struct Gathered<'a> {
     patch: Patch<'a>,
     by_place: BTreeSet<Edit>,
-    by_alias: HashMap<Key, Import>,
+    by_alias: HashMap<(u32, Key), Import>,
 }
 
 impl<'a> Gathered<'a> {
@@ -39,14 +39,16 @@ impl<'a> Gathered<'a> {
             let mut near = self.by_place.range(..beyond).rev().take_while(|other| other.span.end >= edit.span.start);
             near.any(|other| other == edit || other.clashes_with(edit))
         };
-        let is_taken =
-            |import: &Import| self.by_alias.get(&Key::of(&import.alias)).is_some_and(|own| own.clashes_with(import));
+        let is_taken = |(region, import): &(u32, Import)| {
+            self.by_alias.get(&(*region, Key::of(&import.alias))).is_some_and(|earlier| earlier.clashes_with(import))
+        };
         !patch.edits.iter().any(clashes) && !patch.imports.iter().any(is_taken)
     }
 
     fn add(&mut self, patch: &Patch<'a>) {
         self.by_place.extend(patch.edits.iter().cloned());
-        self.by_alias.extend(patch.imports.iter().map(|import| (Key::of(&import.alias), import.clone())));
+        self.by_alias
+            .extend(patch.imports.iter().map(|(region, import)| ((*region, Key::of(&import.alias)), import.clone())));
         self.patch.edits.extend_from_slice(&patch.edits);
         self.patch.imports.extend_from_slice(&patch.imports);
         self.patch.dropped_imports.extend_from_slice(&patch.dropped_imports);
@@ -61,9 +63,10 @@ pub(super) enum Outcome {
 
 impl<'a> Batch<'a> {
     /// Leaves a draft for the next pass if it overlaps an earlier one, as the same draft for another finding does.
-    pub(super) fn add(&mut self, draft: Rc<Draft<'a>>) {
+    /// Tells whether it was taken.
+    pub(super) fn add(&mut self, draft: Rc<Draft<'a>>) -> bool {
         if Rc::strong_count(&draft) > 1 && self.shared.insert(Rc::as_ptr(&draft), draft.clone()).is_some() {
-            return;
+            return false;
         }
         let is_taken = |path: &str| self.whole.contains_key(path) || self.patches.contains_key(path);
         let wholes = draft.deleted.iter().map(|file| (file.path.clone(), None));
@@ -73,7 +76,7 @@ impl<'a> Batch<'a> {
                 && self.patches.get(patch.file.path.as_str()).is_none_or(|earlier| earlier.has_room_for(patch))
         };
         if draft.paths().skip(draft.patches.len()).any(is_taken) || !draft.patches.iter().all(fits) {
-            return;
+            return false;
         }
         self.whole.extend(wholes);
         for patch in &draft.patches {
@@ -84,11 +87,12 @@ impl<'a> Batch<'a> {
         for edit in &draft.manifest {
             self.manifest.extend((!self.manifest.contains(edit)).then(|| edit.clone()));
         }
+        true
     }
 
     pub(super) fn into_files(self, context: &Context<'a>) -> Vec<(String, Outcome)> {
         let patched = self.patches.into_values().filter_map(|Gathered { mut patch, .. }| {
-            patch.edits.extend(context.imports(patch.file).edits(&patch));
+            patch.edits.extend(imports::edits_for(context, &patch));
             let outcome = (!patch.edits.is_empty())
                 .then(|| splice(patch.file, patch.edits).map_or(Outcome::Overlapping, Outcome::Written));
             Some((patch.file.path.clone(), outcome?))

@@ -7,33 +7,44 @@ use std::{
     sync::Arc,
 };
 
-use super::{draft::Draft, fixers::Shared, imports::Imports, remedies};
+use super::{
+    draft::Draft,
+    fixers::{self, Shared},
+    imports::{Imports, region_at},
+    remedies,
+};
 use crate::{
     api::Api,
     app::App,
     kb::{Entry, KnowledgeBase, Remedy},
     packages::Upgrade,
-    php::{Key, Node, PhpFile},
+    php::{Key, KeyMap, Node, PhpFile, Span},
     project::Sources,
-    scan::{Audit, Finding},
-    semantic::World,
+    scan::{Audit, Finding, Suppressions},
+    semantic::{World, index::AppClass},
 };
 
 pub(super) struct Context<'a> {
     pub upgrade: &'a Upgrade,
     pub sources: &'a Sources,
     pub shared: Shared<'a>,
-    /// The entries that have findings, with their stops. A team may use one id in several versions.
-    entries: HashMap<&'a str, Vec<(&'a Entry, usize)>>,
+    /// The upgrade's rules, with their stops. A team may use one id in several versions.
+    rules: HashMap<&'a str, Vec<(&'a Entry, usize)>>,
+    suppressions: Arc<Suppressions>,
     api: Arc<Api>,
     app: OnceCell<App<'a>>,
     worlds: OnceCell<Vec<World<'a>>>,
-    imports: RefCell<HashMap<&'a str, Rc<Imports<'a>>>>,
-    pub file_wide: RefCell<HashMap<Renaming<'a>, Option<Rc<Draft<'a>>>>>,
+    /// The app's classes, by each parent, interface and trait that they name.
+    children: OnceCell<KeyMap<Vec<AppClass<'a>>>>,
+    /// By a file's path and the start of a region.
+    imports: RefCell<HashMap<(&'a str, u32), Rc<Imports<'a>>>>,
+    pub region_wide: RefCell<HashMap<Renaming<'a>, Option<Rc<Draft<'a>>>>>,
+    /// By the name of a project-wide fixer, the suppressed file that its one draft would edit.
+    suppressed_files: RefCell<HashMap<&'a str, Option<&'a str>>>,
 }
 
-/// A file, a class and its new name.
-type Renaming<'a> = (Node<'a>, Key, Key);
+/// A file's path, the start of a region, a class and its new name.
+type Renaming<'a> = (&'a str, u32, Key, Key);
 
 /// A finding, with its code.
 #[derive(Clone, Copy)]
@@ -49,24 +60,95 @@ impl<'a> Place<'a, '_> {
     }
 }
 
+/// What a rule offers for a finding.
+pub(super) struct Fix<'a> {
+    pub remedy: &'a Remedy,
+    pub draft: Rc<Draft<'a>>,
+    /// Why the edits are only a suggestion, if they are.
+    pub doubt: Option<String>,
+}
+
 impl<'a> Context<'a> {
     pub fn new(kb: &'a KnowledgeBase, upgrade: &'a Upgrade, sources: &'a Sources, audit: &Audit) -> Self {
-        let mut entries: HashMap<&str, Vec<_>> = HashMap::new();
-        for (entry, stop) in upgrade.entries(kb).filter(|(entry, _)| audit.changes.contains_key(&entry.id)) {
-            entries.entry(&entry.id).or_default().push((entry, stop));
+        let mut rules: HashMap<&str, Vec<_>> = HashMap::new();
+        for (rule, stop) in upgrade.entries(kb) {
+            rules.entry(&rule.id).or_default().push((rule, stop));
         }
-        let (shared, app, worlds, imports, file_wide) = Default::default();
-        Self { upgrade, sources, shared, entries, api: audit.api.clone(), app, worlds, imports, file_wide }
+        let (shared, app, worlds, children, imports, region_wide, suppressed_files) = Default::default();
+        let (api, suppressions) = (audit.api.clone(), audit.suppressions.clone());
+        Self {
+            upgrade,
+            sources,
+            shared,
+            rules,
+            suppressions,
+            api,
+            app,
+            worlds,
+            children,
+            imports,
+            region_wide,
+            suppressed_files,
+        }
     }
 
-    /// The edits for a finding, if it is a certain match in a file that parses cleanly.
-    pub fn fix(&'a self, finding: &Finding) -> Option<(&'a Remedy, Rc<Draft<'a>>)> {
-        let namesakes = self.entries.get(finding.rule.as_str()).filter(|_| !finding.site.clues.is_guess)?;
-        let is_its_own = |stop: usize| namesakes.len() == 1 || self.upgrade.stops[stop].laravel == finding.version;
-        let (entry, _) = namesakes.iter().find(|(entry, stop)| entry.automatable && is_its_own(*stop))?;
+    /// The first remedy whose edits are safe, or else the first that has any. The file must parse cleanly.
+    pub fn fix(&'a self, finding: &Finding) -> Option<Fix<'a>> {
+        let namesakes = self.rules.get(finding.rule.as_str())?;
+        let is_of_its_step = |stop: usize| namesakes.len() == 1 || self.upgrade.stops[stop].laravel == finding.version;
+        let (rule, _) = namesakes.iter().find(|(_, stop)| is_of_its_step(*stop))?;
         let node = self.file(&finding.file).filter(|file| file.problem.is_none())?.node(finding.site.node);
-        let place = Place { context: self, finding, node };
-        entry.fix.iter().find_map(|remedy| Some((remedy, remedies::apply(remedy, place)?)))
+        // A regex matches text, and gives no node to edit.
+        if finding.site.is_guess && node.id == 0 {
+            return None;
+        }
+        let mut suggestion = None;
+        for remedy in rule.fix.iter() {
+            let Some(draft) = remedies::apply(remedy, Place { context: self, finding, node }) else { continue };
+            let guess = finding.site.is_guess.then(|| "The class of the object is not known.".to_owned());
+            let suppressed = || {
+                let path = self.suppressed_file(&rule.id, remedy, &draft)?;
+                Some(format!("The edit also changes {path}, where the rule is suppressed."))
+            };
+            let doubt = guess.or_else(|| remedy.suggest.clone()).or_else(|| draft.doubt.clone()).or_else(suppressed);
+            let fix = Fix { remedy, draft, doubt };
+            if fix.doubt.is_none() {
+                return Some(fix);
+            }
+            suggestion.get_or_insert(fix);
+        }
+        suggestion
+    }
+
+    fn suppressed_file(&self, rule: &str, remedy: &'a Remedy, draft: &Draft<'a>) -> Option<&'a str> {
+        let first_for = |rule: &str| {
+            let edited = draft.patches.iter().flat_map(|patch| patch.edits.iter().map(|edit| (patch.file, edit.span)));
+            let mut places = edited.chain(draft.deleted.iter().map(|file| (*file, file.root().span())));
+            places.find(|(file, span)| self.is_suppressed(rule, file, *span)).map(|(file, _)| file.path.as_str())
+        };
+        match remedy.fixer.as_deref() {
+            _ if self.suppressions.is_empty() => None,
+            // Several rules may ask for the one draft that moves files, and each can hold it back.
+            Some(fixer) if fixers::is_project_wide(fixer) && !draft.deleted.is_empty() => {
+                let uses_it = |rule: &&Entry| rule.fix.iter().any(|other| other.fixer.as_deref() == Some(fixer));
+                let mut rules = self.rules.values().flatten().map(|(rule, _)| *rule).filter(uses_it);
+                let mut known = self.suppressed_files.borrow_mut();
+                *known.entry(fixer).or_insert_with(|| rules.by_ref().filter_map(|rule| first_for(&rule.id)).min())
+            }
+            _ => first_for(rule),
+        }
+    }
+
+    pub fn is_suppressed(&self, rule: &str, file: &PhpFile, span: Span) -> bool {
+        !self.suppressions.is_empty()
+            && self.suppressions.cover(rule, &file.path, file.line_of(span.start)..=file.line_of(span.end))
+    }
+
+    /// A file that has all these words, and that no edit can reach: it is excluded, or does not parse.
+    pub fn unread_file_with(&self, words: &[&str]) -> Option<&'a str> {
+        let broken = self.sources.skipped.iter().filter_map(|skipped| self.file(&skipped.file));
+        let mut files = broken.chain(self.sources.excluded.files());
+        files.find(|file| words.iter().all(|word| file.mentions(word))).map(|file| file.path.as_str())
     }
 
     pub fn file(&self, path: &str) -> Option<&'a PhpFile> {
@@ -79,6 +161,22 @@ impl<'a> Context<'a> {
 
     pub fn app(&'a self) -> &'a App<'a> {
         self.app.get_or_init(|| App::new(&self.api, self.sources))
+    }
+
+    /// The app's classes that name this one as their parent, interface or trait.
+    pub fn children_of(&'a self, class: Key) -> &'a [AppClass<'a>] {
+        let all = self.children.get_or_init(|| {
+            let mut children: KeyMap<Vec<AppClass>> = KeyMap::default();
+            for file in self.files() {
+                for class in &file.classes {
+                    for name in class.parent.iter().chain(&class.traits).chain(&class.interfaces) {
+                        children.entry(name.key).or_default().push(AppClass { file, class });
+                    }
+                }
+            }
+            children
+        });
+        all.get(&class).map_or(&[], Vec::as_slice)
     }
 
     /// The app's classes together with the libraries of one stop.
@@ -94,7 +192,10 @@ impl<'a> Context<'a> {
         self.world(self.upgrade.stops.len() - 1)
     }
 
-    pub fn imports(&self, file: &'a PhpFile) -> Rc<Imports<'a>> {
-        self.imports.borrow_mut().entry(&file.path).or_insert_with(|| Rc::new(Imports::of(file))).clone()
+    /// The imports that hold at an offset.
+    pub fn imports(&self, file: &'a PhpFile, at: u32) -> Rc<Imports<'a>> {
+        let region = region_at(file, at);
+        let mut known = self.imports.borrow_mut();
+        known.entry((&file.path, region.start)).or_insert_with(|| Rc::new(Imports::of(file, region))).clone()
     }
 }

@@ -2,31 +2,18 @@
 
 use std::{collections::BTreeMap, path::Path, time::SystemTime};
 
-use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{FileChange, Proposal, diff::Hunk};
 use crate::{
     kb::{Index, utc_time},
     project::{fingerprint, plan_fingerprint, redact_part},
-    scan::{Counts, Finding},
+    scan::{Counts, Finding, Snippet},
 };
 
 const SNIPPET_LINES: usize = 10;
 /// Routes and fluent chains are often one long line, with the edit at its end.
 const SNIPPET_LINE_LENGTH: usize = 400;
-
-/// Lines that change together: few, short and redacted.
-#[derive(Serialize)]
-pub struct Snippet<'p> {
-    pub file: &'p str,
-    pub line: usize,
-    pub before: String,
-    pub after: String,
-    /// The texts are not the file's own, and must not be copied into it.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub cut_or_redacted: bool,
-}
 
 fn shorten(above: &[&[u8]], lines: &[&[u8]]) -> String {
     let above = String::from_utf8_lossy(&above.concat()).into_owned();
@@ -45,22 +32,22 @@ fn shorten(above: &[&[u8]], lines: &[&[u8]]) -> String {
 }
 
 impl FileChange {
-    pub fn snippets(&self) -> impl Iterator<Item = Snippet<'_>> {
+    pub fn snippets(&self) -> impl Iterator<Item = Snippet> {
         self.hunks(false).into_iter().map(|hunk| self.snippet(&hunk))
     }
 
     /// For an editor that searches for the old text: an insertion or a repeated line comes with the lines above it.
-    pub fn anchored_snippets(&self) -> impl Iterator<Item = Snippet<'_>> {
+    pub fn anchored_snippets(&self) -> impl Iterator<Item = Snippet> {
         self.hunks(true).into_iter().map(|hunk| self.snippet(&hunk))
     }
 
-    fn snippet(&self, hunk: &Hunk) -> Snippet<'_> {
+    fn snippet(&self, hunk: &Hunk) -> Snippet {
         let (before, after) = (shorten(&hunk.above, &hunk.before), shorten(&hunk.above, &hunk.after));
         let is_whole = |shown: &str, lines: &[&[u8]]| {
             str::from_utf8(&lines.concat()).is_ok_and(|text| text.lines().collect::<Vec<_>>().join("\n") == shown)
         };
         let cut_or_redacted = !(is_whole(&before, &hunk.before) && is_whole(&after, &hunk.after));
-        Snippet { file: &self.path, line: hunk.line, before, after, cut_or_redacted }
+        Snippet { file: self.path.clone(), line: hunk.line, before, after, cut_or_redacted }
     }
 }
 
@@ -75,9 +62,12 @@ impl Proposal {
     /// All but the diff. The lines of what is left are those of the edited files.
     pub fn describe(&self, root: &Path) -> Value {
         let (replacements, index) = (self.replacements(), Index::built_in());
-        let left = |Finding { rule, level, file, line, message, .. }: &Finding| {
+        let left = |Finding { rule, level, file, line, message, suggestion, .. }: &Finding| {
             let advice = self.remaining.changes.get(rule).and_then(|change| change.advice.as_ref());
-            json!({"rule": rule, "level": level, "file": file, "line": line, "message": message, "advice": advice})
+            let mut left =
+                json!({"rule": rule, "level": level, "file": file, "line": line, "message": message, "advice": advice});
+            suggestion.iter().for_each(|suggestion| left["suggestion"] = json!(suggestion));
+            left
         };
         json!({
             "from": self.from,

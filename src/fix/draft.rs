@@ -3,14 +3,16 @@
 use std::{collections::BTreeSet, rc::Rc};
 
 use super::{
+    blade,
     context::Context,
-    imports::{Import, Spelling},
+    imports::{Import, Spelling, region_at},
     layout::{comments_in, whole_lines},
     manifest::ManifestEdit,
     splice::{Edit, copy},
 };
 use crate::php::{Key, Node, PhpFile, Span};
 
+#[derive(Clone)]
 pub(super) struct Draft<'a> {
     context: &'a Context<'a>,
     pub patches: Vec<Patch<'a>>,
@@ -20,8 +22,10 @@ pub(super) struct Draft<'a> {
     pub manifest: Vec<ManifestEdit>,
     /// Whether the edited code also runs before the upgrade, where that depends on the place.
     pub is_compatible: Option<bool>,
-    /// What a person should check at this place.
+    /// What a person may want to know of edits that are safe.
     pub review: Option<String>,
+    /// Why the edits are not proved safe. They are then shown, and never written.
+    pub doubt: Option<String>,
     /// Comments that describe only what the edits remove.
     obsolete_comments: Vec<Span>,
     /// The draft that stands in for this one.
@@ -33,9 +37,10 @@ pub(super) struct Draft<'a> {
 pub(super) struct Patch<'a> {
     pub file: &'a PhpFile,
     pub edits: Vec<Edit>,
-    pub imports: Vec<Import>,
+    /// Each with the start of the region that gets it.
+    pub imports: Vec<(u32, Import)>,
     /// Imports that go even though their short name is still in use.
-    pub dropped_imports: Vec<Key>,
+    pub dropped_imports: Vec<Node<'a>>,
 }
 
 impl<'a> Patch<'a> {
@@ -55,19 +60,34 @@ impl<'a> Draft<'a> {
             manifest,
             is_compatible: None,
             review: None,
+            doubt: None,
             obsolete_comments,
             shared: None,
         }
     }
 
-    /// Edits that replace every use of a class in its file. They are drafted once, however many findings it has there.
-    pub fn throughout_file(
+    /// Makes the draft a suggestion. The first reason is the one that is shown.
+    pub fn doubt(&mut self, reason: impl Into<String>) {
+        self.doubt.get_or_insert_with(|| reason.into());
+    }
+
+    /// Makes it one if code that no edit can reach has all these words.
+    pub fn doubt_if_unread(&mut self, words: &[&str]) {
+        if let Some(path) = self.context.unread_file_with(words) {
+            self.doubt(format!("{path} may need the same change, and is excluded or does not parse."));
+        }
+    }
+
+    /// Edits that replace every use of a class in its namespace of the file. They are drafted once for all findings there.
+    pub fn throughout_region(
         &mut self,
         class: Node<'a>,
         new: &str,
         edit: impl FnOnce(&mut Self) -> Option<()>,
     ) -> Option<()> {
-        let (drafts, key) = (&self.context.file_wide, (class.file.root(), class.key(), Key::of(new)));
+        let region = region_at(class.file, class.span().start);
+        let (drafts, key) =
+            (&self.context.region_wide, (class.file.path.as_str(), region.start, class.key(), Key::of(new)));
         if !drafts.borrow().contains_key(&key) {
             let mut draft = Self::new(self.context);
             let finished = edit(&mut draft).and_then(|()| draft.finish());
@@ -106,17 +126,27 @@ impl<'a> Draft<'a> {
         self.obsolete_comments.push(comment);
     }
 
-    /// How to write a class in this file. It is imported if it can be.
-    pub fn class(&mut self, file: &'a PhpFile, class: &str) -> String {
-        let import = Import::new(class);
-        let is_free = self.patch(file).imports.iter().all(|other| !other.clashes_with(&import));
-        match self.context.imports(file).spelling(class) {
+    /// Adds an import that holds at this node.
+    pub fn import(&mut self, near: Node<'a>, import: Import) {
+        let placed = (region_at(near.file, near.span().start).start, import);
+        let imports = &mut self.patch(near.file).imports;
+        imports.extend((!imports.contains(&placed)).then_some(placed));
+    }
+
+    pub fn drop_import(&mut self, import: Node<'a>) {
+        self.patch(import.file).dropped_imports.push(import);
+    }
+
+    /// How to write a class at this node. It is imported if it can be.
+    pub fn class(&mut self, near: Node<'a>, class: &str) -> String {
+        let (import, imports) = (Import::new(class), self.context.imports(near.file, near.span().start));
+        let clashes = |(region, other): &(u32, Import)| *region == imports.region.start && other.clashes_with(&import);
+        let is_free = !self.patch(near.file).imports.iter().any(clashes);
+        match imports.spelling(class, near.span().start) {
             Spelling::Known(name) => name.to_owned(),
             Spelling::Importable if is_free => {
-                let alias = import.alias.clone();
-                let imports = &mut self.patch(file).imports;
-                imports.extend((!imports.contains(&import)).then_some(import));
-                alias
+                self.import(near, import.clone());
+                import.alias
             }
             _ => format!("\\{class}"),
         }
@@ -127,14 +157,27 @@ impl<'a> Draft<'a> {
         match old.text().find('\\') {
             Some(0) => format!("\\{class}"),
             Some(_) if old.name().is_some_and(|name| name.text == old.text()) => class.to_owned(),
-            _ => self.class(old.file, class),
+            _ => self.class(old, class),
         }
     }
 
-    /// Refuses edits that would lose a comment, or that touch a file that does not parse.
-    pub fn finish(self) -> Option<Rc<Self>> {
-        if self.shared.is_some() {
-            return self.shared;
+    /// Refuses edits that would lose a comment, or that Blade would take apart, or that touch a file that does not parse.
+    pub fn finish(mut self) -> Option<Rc<Self>> {
+        if let Some(shared) = self.shared.take() {
+            if self.doubt.is_none() && self.review.is_none() {
+                return Some(shared);
+            }
+            let doubt = self.doubt.or_else(|| shared.doubt.clone());
+            return Some(Rc::new(Self { doubt, review: self.review, ..Self::clone(&shared) }));
+        }
+        for position in 0..self.patches.len() {
+            match blade::effect_of(&self.patches[position]) {
+                blade::Effect::Harmless => {}
+                blade::Effect::Unknown(directive) => {
+                    self.doubt(format!("`@{directive}` may split its argument at commas, and the edit changes those."))
+                }
+                blade::Effect::Breaks => return None,
+            }
         }
         let is_sound = |patch: &Patch| {
             let covered = patch.edits.iter().flat_map(|edit| comments_in(patch.file, edit.span));
@@ -151,6 +194,16 @@ impl<'a> Draft<'a> {
         };
         (self.patches.iter().all(is_sound) && self.deleted.iter().all(|file| file.problem.is_none()))
             .then(|| Rc::new(self))
+    }
+
+    pub fn has_same_edits(&self, other: &Self) -> bool {
+        let is_same = |(a, b): (&Patch<'a>, &Patch<'a>)| {
+            std::ptr::eq(a.file, b.file) && a.edits == b.edits && a.imports == b.imports
+        };
+        std::ptr::eq(self, other)
+            || (self.patches.len() == other.patches.len()
+                && self.patches.iter().zip(&other.patches).all(is_same)
+                && (&self.written, &self.manifest) == (&other.written, &other.manifest))
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &str> {

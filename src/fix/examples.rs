@@ -1,8 +1,13 @@
-//! Tests an entry's fix on its examples: `before` becomes `after`, and nothing is left to fix or to report.
+//! Tests a rule's fix on its examples: `before` becomes `after`, and nothing is left to fix or to report.
 
 use std::collections::BTreeMap;
 
-use super::{Proposal, Request, Selection, fixers, imports::Imports, manifest::MANIFEST, propose};
+use super::{
+    Proposal, Request, Selection, fixers,
+    imports::{Imports, region_at},
+    manifest::MANIFEST,
+    propose,
+};
 use crate::{
     kb::{Entry, KnowledgeBase},
     packages::{Target, Upgrade},
@@ -45,20 +50,23 @@ pub fn fix_files(
     Ok(proposal)
 }
 
-/// Runs all of an entry's examples: for what it finds, and for how it fixes that.
-pub fn check(kb: &KnowledgeBase, entry: &Entry) -> Vec<Failure> {
-    let mut failures = scan::examples::check(kb, entry);
-    let examples = &entry.examples;
-    let Some((manifest, target)) = scan::examples::smallest_upgrade(kb, entry).filter(|_| entry.automatable) else {
+/// Runs all of a rule's examples: for what it finds, and for how it fixes that.
+pub fn check(kb: &KnowledgeBase, rule: &Entry) -> Vec<Failure> {
+    let mut failures = scan::examples::check(kb, rule);
+    let examples = &rule.examples;
+    let Some((manifest, target)) = scan::examples::smallest_upgrade(kb, rule).filter(|_| rule.automatable) else {
         return failures;
     };
-    let mut fail = |problem: String, code: &str| {
-        failures.push(Failure { entry: entry.id.clone(), problem, code: code.to_owned() })
-    };
-    for name in entry.fix.iter().filter_map(|remedy| remedy.fixer.as_ref()).filter(|name| !fixers::exists(name)) {
+    let mut fail =
+        |problem: String, code: &str| failures.push(Failure { entry: rule.id.clone(), problem, code: code.to_owned() });
+    for name in rule.fix.iter().filter_map(|remedy| remedy.fixer.as_ref()).filter(|name| !fixers::exists(name)) {
         fail(format!("there is no fixer named `{name}`"), "");
     }
-    let selection = Selection::of(&entry.id);
+    let may_suggest = rule.fix.iter().any(|remedy| remedy.suggest.is_some());
+    let is_suggested = |plan: &Proposal| {
+        may_suggest && plan.remaining.findings.iter().any(|left| left.rule == rule.id && left.suggestion.is_some())
+    };
+    let selection = Selection::of(&rule.id);
     let expected = examples.fixed.as_ref().or(examples.after.as_ref());
     let cases = examples.before.iter().map(|code| (code, expected)).chain(examples.bad.iter().map(|code| (code, None)));
     for (code, expected) in cases {
@@ -68,11 +76,12 @@ pub fn check(kb: &KnowledgeBase, entry: &Entry) -> Vec<Failure> {
         let Ok((first, second)) = fix().and_then(|first| Ok((first, fix()?))) else { continue };
         let problem = match expected {
             _ if first.risks.iter().any(|risk| risk.kind == "edit_refused") => {
-                "the fix breaks the syntax, or never ends, in"
+                "the fix breaks the syntax, brings an error or never ends, in"
             }
             _ if !second.files.is_empty() => "a second run finds more to fix in",
+            Some(_) if first.files.is_empty() && is_suggested(&first) => continue,
             Some(_) if first.files.is_empty() => "there is no fix for",
-            Some(_) if first.remaining.findings.iter().any(|finding| finding.rule == entry.id) => {
+            Some(_) if first.remaining.findings.iter().any(|finding| finding.rule == rule.id) => {
                 "the finding outlives the fix in"
             }
             Some(expected) if essence(files.clone()) != essence(self::files(expected)) => {
@@ -98,9 +107,10 @@ fn essence(files: Files) -> Vec<(String, String)> {
             file.root().subtree().filter(|node| matches!(node.kind(), Kind::ClassName(role) if role != Role::Import));
         let mut replaced: Vec<(Span, &str)> =
             names.filter_map(|node| Some((node.span(), &*node.name()?.text))).collect();
-        let imports = Imports::of(file);
+        let starts = std::iter::once(0).chain(file.namespaces.iter().skip(1).map(|namespace| namespace.start));
+        let imports = starts.flat_map(|start| Imports::of(file, region_at(file, start)).existing);
         let comments = file.inert.iter().copied().filter(|span| file.text(*span).starts_with(['/', '#']));
-        replaced.extend(imports.existing.iter().map(|import| import.statement).chain(comments).map(|span| (span, "")));
+        replaced.extend(imports.map(|import| import.statement).chain(comments).map(|span| (span, "")));
         replaced.sort_unstable();
         let (mut code, mut start) = (String::new(), 0);
         for (span, text) in replaced {

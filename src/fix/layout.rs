@@ -1,7 +1,7 @@
 //! What the tree leaves out: the punctuation, comments and blanks between its nodes.
 
 use super::draft::Draft;
-use crate::php::{Key, Kind, Node, PhpFile, Role, Span};
+use crate::php::{Kind, Node, PhpFile, Role, Span};
 
 pub(super) fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
@@ -122,6 +122,23 @@ pub(super) fn has_plain_arguments(call: Node) -> bool {
     call.arguments().all(|argument| argument.name.is_none() && argument.value.kind() != Kind::Spread)
 }
 
+/// Whether a parameter takes all further arguments.
+pub(super) fn is_variadic(param: Node) -> bool {
+    before(param.file, previous_code(param.file, param.focus().start)).ends_with("...")
+}
+
+/// The end of a property's declaration, with its `;`. None if another property shares the statement.
+pub(super) fn declaration_end(property: Node) -> Option<u32> {
+    let end = property.span().end;
+    if before(property.file, end).ends_with(';') { Some(end) } else { Some(mark_at(property.file, end, ';')? + 1) }
+}
+
+/// Whether the node is one of these magic constants, such as `__DIR__`.
+pub(super) fn is_magic_constant(node: Node, names: &[&str]) -> bool {
+    matches!(node.kind(), Kind::Other | Kind::Constant)
+        && names.iter().any(|name| node.text().eq_ignore_ascii_case(name))
+}
+
 /// The statements of a function.
 pub(super) fn statements(function: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     function.children().filter(|child| !matches!(child.kind(), Kind::Param | Kind::Attribute | Kind::ClassName(_)))
@@ -196,28 +213,6 @@ pub(super) fn statement_span(node: Node) -> Option<Span> {
             || head.ends_with("<?php")
             || opening_tag(file) == Some(head.len() as u32)))
     .then_some(Span { start: node.span().start, end })
-}
-
-/// Whether leaving the expression out, repeating it or moving it changes nothing.
-pub(super) fn is_pure(node: Node) -> bool {
-    const READERS: [Key; 5] =
-        [Key::of("config"), Key::of("env"), Key::of("filesize"), Key::of("strlen"), Key::of("getSize")];
-    node.subtree().all(|part| match part.kind() {
-        Kind::FunctionCall | Kind::MethodCall => {
-            READERS.contains(&part.key()) && part.argument(0).is_none_or(|first| first.kind() != Kind::Array)
-        }
-        Kind::Null | Kind::True | Kind::False | Kind::Int | Kind::Float | Kind::String | Kind::Interpolation => true,
-        Kind::Variable | Kind::This | Kind::Constant | Kind::ClassName(_) | Kind::ClassConstant => true,
-        Kind::Property | Kind::StaticProperty | Kind::Array | Kind::Pair | Kind::Index => true,
-        kind => matches!(kind, Kind::Binary(_) | Kind::Not | Kind::Negate),
-    })
-}
-
-/// Whether the expression needs no parentheses after a cast or beside an operator.
-pub(super) fn is_tight(node: Node) -> bool {
-    use Kind::{Assign, Binary, Echo, Include, Instanceof, Not, Other, Ternary, Throw};
-    !node.is_closure()
-        && !matches!(node.kind(), Binary(_) | Ternary | Assign(_) | Instanceof | Not | Include | Echo | Throw | Other)
 }
 
 /// Adds lines at the top of a function's body or of a class, and a blank line if other code follows.

@@ -1,5 +1,7 @@
 //! Edits `composer.json` in place.
 
+use std::path::Path;
+
 use jsonc_parser::{
     ParseOptions,
     cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode},
@@ -21,11 +23,11 @@ pub(super) const MANIFEST: &str = "composer.json";
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum ManifestEdit {
     Add(String),
-    /// Maps a namespace to a folder, in place of a class map of `old_folder`.
+    /// Maps a namespace to a folder, in place of the class maps of `old_folder` and of what is in it.
     Autoload {
         namespace: &'static str,
         folder: &'static str,
-        old_folder: &'static str,
+        old_folder: Option<&'static str>,
     },
 }
 
@@ -128,11 +130,11 @@ impl Manifest {
                     dev: false,
                 });
             }
-            ManifestEdit::Autoload { namespace, folder, old_folder } => self.autoload(namespace, folder, old_folder),
+            ManifestEdit::Autoload { namespace, folder, old_folder } => self.autoload(namespace, folder, *old_folder),
         }
     }
 
-    fn autoload(&self, namespace: &str, folder: &str, old_folder: &str) {
+    fn autoload(&self, namespace: &str, folder: &str, old_folder: Option<&str>) {
         let sections: Vec<CstObject> =
             ["autoload", "autoload-dev"].into_iter().filter_map(|name| self.top.object_value(name)).collect();
         let mut home = None;
@@ -140,7 +142,8 @@ impl Manifest {
             let Some(classmap) = section.array_value("classmap") else { continue };
             let is_old = |item: &CstNode| {
                 text_of(Some(item.clone()))
-                    .is_some_and(|path| path.trim_start_matches("./").trim_end_matches('/') == old_folder)
+                    .zip(old_folder)
+                    .is_some_and(|(path, old)| Path::new(path.trim_start_matches("./")).starts_with(old))
             };
             for item in classmap.elements().into_iter().filter(is_old) {
                 item.remove();

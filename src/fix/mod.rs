@@ -1,37 +1,42 @@
 //! Turns findings into edits. Nothing here writes a file. `docs/fixing.md` says what is promised.
 
 mod batch;
+mod blade;
 mod context;
 mod describe;
 mod diff;
 mod draft;
 pub mod examples;
+mod expression;
 mod fixers;
+mod hierarchy;
 mod imports;
 mod layout;
 mod manifest;
 mod markup;
+mod moved_class;
 mod passes;
 mod preview;
 mod proposal;
 mod remedies;
 mod rename;
 mod splice;
+mod suggestion;
 mod template;
+mod trial;
 
 use self::context::Context;
 pub use self::{
-    describe::Snippet,
     passes::{Request, Selection, propose},
     preview::previews,
     proposal::{Action, FileChange, Operation, PACKAGES_RULE, Proposal, Risk},
 };
+pub use crate::scan::Snippet;
 use crate::{kb::KnowledgeBase, packages::Upgrade, project::Sources, scan::Audit};
 
-/// Sets `fixable` on each finding for which there is an edit.
+/// Sets `fixable` on each finding for which there is a safe edit, and `suggestion` where there is only a likely one.
 pub fn mark(audit: &mut Audit, kb: &KnowledgeBase, upgrade: &Upgrade, sources: &Sources) {
     let context = Context::new(kb, upgrade, sources, audit);
-    for finding in &mut audit.findings {
-        finding.fixable = context.fix(finding).is_some();
-    }
+    let fixes = audit.findings.iter().map(|finding| context.fix(finding)).collect();
+    suggestion::mark(&context, &mut audit.findings, fixes);
 }

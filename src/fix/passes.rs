@@ -1,20 +1,19 @@
 //! Fixes, parses and scans again, until nothing is left to fix.
 
-use std::{collections::BTreeSet, sync::Arc};
-
-use rayon::prelude::*;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    batch::{Batch, Outcome},
-    context::Context,
+    batch::Batch,
+    context::{Context, Fix},
     manifest::{MANIFEST, Manifest, PackageChanges},
     proposal::{Action, FileChange, PACKAGES_RULE, Proposal, Risk},
+    suggestion,
+    trial::{Passed, Sifted, State, Trial},
 };
 use crate::{
-    kb::{KnowledgeBase, Level, Remedy},
+    kb::{KnowledgeBase, Level},
     packages::{Target, Upgrade},
-    php::{Kind, PhpFile, Role},
-    project,
+    php::{Kind, Role},
     project::{Composer, Control, Sources, workers},
     scan::{Audit, Auditor, Finding, Ignore, Scan},
 };
@@ -25,15 +24,15 @@ const MAX_PASSES: usize = 32;
 /// Which fixes are wanted.
 #[derive(Debug, Clone, Default)]
 pub struct Selection {
-    /// Ids of changes. Naming one also asks for its optional fixes.
+    /// Ids of rules. Naming one also asks for its optional fixes.
     pub only: Vec<String>,
     /// Only the edits that also run before the upgrade.
     pub compatible: bool,
 }
 
 impl Selection {
-    pub fn of(change: &str) -> Self {
-        Self { only: vec![change.to_owned()], compatible: false }
+    pub fn of(rule: &str) -> Self {
+        Self { only: vec![rule.to_owned()], compatible: false }
     }
 }
 
@@ -56,78 +55,117 @@ pub struct Request<'a> {
 }
 
 pub fn propose(request: Request) -> Proposal {
-    let mut untouchable = BTreeSet::new();
+    let mut refusals = Refusals::default();
     workers().install(|| {
         loop {
-            // A fix may span files, so one that goes wrong is undone by starting over without its file.
-            match Run::new(request, &untouchable).settle() {
-                Ok(proposal) => return proposal,
-                Err(paths) => untouchable.extend(paths),
+            if let Ok(proposal) = Run::new(request, &mut refusals).settle() {
+                return proposal;
             }
         }
     })
 }
 
-struct Run<'r> {
+/// A rule's id and a file's path.
+type RuleInFile = (String, String);
+
+/// The edits that have failed the plan's check.
+#[derive(Default)]
+struct Refusals {
+    /// The reason for each, by a column and the code of its line, since edits above it move the line.
+    places: BTreeMap<(RuleInFile, u32, u64), String>,
+    endless: BTreeSet<RuleInFile>,
+}
+
+fn rule_in_file(finding: &Finding) -> RuleInFile {
+    (finding.rule.clone(), finding.file.clone())
+}
+
+impl Refusals {
+    fn reason_for(&self, finding: &Finding) -> Option<&str> {
+        if self.places.is_empty() && self.endless.is_empty() {
+            return None;
+        }
+        let is_endless = self.endless.contains(&rule_in_file(finding));
+        let reason = self.places.get(&(rule_in_file(finding), finding.column, finding.code_hash));
+        reason.map(String::as_str).or(is_endless.then_some("it would have to be made again and again."))
+    }
+}
+
+/// Edits that were made depend on one that has been refused since, so the run must start again.
+struct StartOver;
+
+struct Run<'r, 'f> {
     request: Request<'r>,
-    untouchable: &'r BTreeSet<String>,
-    sources: Sources,
+    refusals: &'f mut Refusals,
     manifest: Option<Manifest>,
     touched: BTreeSet<String>,
+    /// Where edits have brought errors that later ones are to fix.
+    owed: BTreeSet<RuleInFile>,
+    /// What the latest pass has fixed.
+    latest: BTreeSet<RuleInFile>,
+    is_first_pass: bool,
     actions: Vec<Action>,
     risks: Vec<Risk>,
 }
 
-impl<'r> Run<'r> {
-    fn new(request: Request<'r>, untouchable: &'r BTreeSet<String>) -> Self {
+/// What a pass leaves to do.
+enum Progress {
+    Edited(Box<State>),
+    /// Nothing has changed, but edits that were in the way of others are now refused.
+    Unblocked,
+    Settled,
+}
+
+impl<'r, 'f> Run<'r, 'f> {
+    fn new(request: Request<'r>, refusals: &'f mut Refusals) -> Self {
         let manifest = Manifest::parse(request.manifest);
-        let refusal = |path: &String| {
-            Risk::in_file(
-                "edit_refused",
-                path,
-                "Its edits did not give sound code, and are left out. Please report this.",
-            )
-        };
-        let mut risks: Vec<Risk> = untouchable.iter().map(refusal).collect();
-        risks.extend(
-            manifest
-                .is_none()
-                .then(|| Risk::in_file("edit_refused", MANIFEST, "It is not UTF-8, and is left as it is.")),
-        );
-        let (touched, actions) = Default::default();
-        Self { request, untouchable, sources: request.sources.clone(), manifest, touched, actions, risks }
+        let refusal = || Risk::in_file("edit_refused", MANIFEST, "It is not UTF-8, and is left as it is.");
+        let risks = manifest.is_none().then(refusal).into_iter().collect();
+        let (touched, owed, latest, actions) = Default::default();
+        Self { request, refusals, manifest, touched, owed, latest, is_first_pass: true, actions, risks }
     }
 
-    /// Fails with the files whose edits did not parse, or never came to an end.
-    fn settle(mut self) -> Result<Proposal, Vec<String>> {
-        let Request { kb, composer, upgrade, selection, ignores, control, .. } = self.request;
+    fn settle(mut self) -> Result<Proposal, StartOver> {
+        let Request { kb, composer, upgrade, selection, sources, earlier, .. } = self.request;
         let wants_packages =
             !selection.compatible && (selection.only.is_empty() || selection.only.iter().any(|id| id == PACKAGES_RULE));
         let manifest = self.manifest.as_ref().filter(|_| wants_packages);
         let packages = manifest.map(|manifest| manifest.upgrade_packages(kb, composer, upgrade)).unwrap_or_default();
-        let (mut bytes, mut edited) = (self.request.manifest.to_vec(), None);
-        let (mut changed, mut latest) = (Vec::new(), None);
-        for pass in 0..MAX_PASSES {
-            let (composer, upgrade) =
-                edited.as_ref().map_or((composer, upgrade), |(composer, upgrade)| (composer, upgrade));
-            let plan = Auditor::new(kb, upgrade).ignoring(ignores.to_vec());
-            let earlier = latest.as_ref().or(self.request.earlier.filter(|_| edited.is_none()));
-            // New constraints mean that the next pass scans everything, so this one need not note what it reads.
-            let mut found = if earlier.is_none() && pass == 0 && wants_packages {
-                plan.audit(composer, &self.sources, control)
-            } else {
-                let (found, scan) = plan.audit_again(composer, &self.sources, earlier, control);
-                latest = Some(scan);
-                found
-            };
-            changed = self.pass(&mut found, composer, upgrade, pass == 0)?;
-            match self.manifest.as_ref().map(Manifest::bytes).filter(|new| *new != bytes) {
-                Some(new) => (edited, bytes, latest) = (self.reread(&new, &packages), new, None),
-                None if changed.is_empty() => return Ok(self.finish(found, packages)),
-                None => {}
+        // The code settles against the old constraints first, so that each new error is the doing of an edit to code.
+        let mut state = self.settle_code(composer, upgrade, sources.clone(), earlier)?;
+        let mut scanned_with = self.request.manifest.to_vec();
+        while let Some(bytes) = self.manifest.as_ref().map(Manifest::bytes).filter(|bytes| *bytes != scanned_with)
+            && let Some((composer, upgrade)) = self.reread(&bytes, &packages)
+        {
+            (state, scanned_with) = (self.settle_code(&composer, &upgrade, state.sources, None)?, bytes);
+        }
+        Ok(self.finish(state, packages))
+    }
+
+    fn settle_code(
+        &mut self,
+        composer: &Composer,
+        upgrade: &Upgrade,
+        sources: Sources,
+        earlier: Option<&Scan>,
+    ) -> Result<State, StartOver> {
+        let Request { kb, ignores, control, .. } = self.request;
+        let auditor = Auditor::new(kb, upgrade).ignoring(ignores.to_vec());
+        let (audit, scan) = auditor.audit_again(composer, &sources, earlier, control);
+        let (mut state, mut passes) = (State { sources, audit, scan }, 0);
+        while passes < MAX_PASSES {
+            let audit = |sources: &Sources, scan: &Scan| auditor.audit_again(composer, sources, Some(scan), control);
+            match self.pass(&state, composer, upgrade, &audit)? {
+                Progress::Edited(next) => (state, passes) = (*next, passes + 1),
+                Progress::Unblocked => {}
+                Progress::Settled => {
+                    self.mark_remaining(&mut state, upgrade);
+                    return Ok(state);
+                }
             }
         }
-        Err(changed)
+        self.refusals.endless.append(&mut self.latest);
+        Err(StartOver)
     }
 
     /// The packages and the upgrade that a later audit would find.
@@ -141,109 +179,113 @@ impl<'r> Run<'r> {
         Some((composer, upgrade))
     }
 
-    /// Makes the edits that do not overlap, and returns the files that changed.
+    /// Makes the edits that do not overlap and that pass the check.
     fn pass(
         &mut self,
-        audit: &mut Audit,
+        state: &State,
         composer: &Composer,
         upgrade: &Upgrade,
-        is_first: bool,
-    ) -> Result<Vec<String>, Vec<String>> {
-        let sources = self.sources.clone();
-        let context = Context::new(self.request.kb, upgrade, &sources, audit);
-        let known: BTreeSet<(String, String)> =
-            self.actions.iter().map(|action| (action.rule.clone(), action.file.clone())).collect();
+        audit: &dyn Fn(&Sources, &Scan) -> (Audit, Scan),
+    ) -> Result<Progress, StartOver> {
+        let kb = self.request.kb;
+        let context = Context::new(kb, upgrade, &state.sources, &state.audit);
+        let findings = state.audit.findings.iter();
+        let fixes: Vec<_> =
+            findings.filter_map(|finding| Some((finding, self.wanted_fix(&context, finding)?))).collect();
         let mut batch = Batch::default();
-        for finding in &mut audit.findings {
-            let Some((remedy, draft)) = context.fix(finding) else { continue };
-            let is_possible = (self.untouchable.is_empty()
-                || draft.paths().all(|path| !self.untouchable.contains(path)))
-                && (draft.manifest.is_empty() || self.manifest.is_some());
-            let compatible = draft
-                .is_compatible
-                .unwrap_or(remedy.compatible || remedy.compatible_from.is_some_and(|first| first <= upgrade.from));
-            finding.fixable = is_possible;
-            if !is_possible || !self.wants(&context, finding, remedy, compatible) {
+        let drafts = fixes.iter().map(|(_, fix)| fix.draft.clone()).filter(|draft| batch.add(draft.clone())).collect();
+        let count_unfixed = |state: &State, errors: &[&Finding]| {
+            let context = Context::new(kb, upgrade, &state.sources, &state.audit);
+            errors.iter().filter(|error| self.wanted_fix(&context, error).is_none()).count()
+        };
+        let trial = Trial { context: &context, before: state, audit, count_unfixed: &count_unfixed };
+        let Sifted { passed, taken, refused } = trial.sift(drafts);
+
+        let known: BTreeSet<RuleInFile> =
+            self.actions.iter().map(|action| (action.rule.clone(), action.file.clone())).collect();
+        let mut must_start_over = false;
+        self.latest.clear();
+        for (finding, fix) in &fixes {
+            let key = rule_in_file(finding);
+            if let Some((_, reason)) = refused.iter().find(|(draft, _)| draft.has_same_edits(&fix.draft)) {
+                must_start_over |= self.owed.contains(&key) || known.contains(&key);
+                self.refusals.places.insert((key, finding.column, finding.code_hash), reason.clone());
                 continue;
             }
             // Later passes meet again what had to wait, at lines that have moved.
-            if is_first
-                || (self.original(&finding.file).is_some()
-                    && !known.contains(&(finding.rule.clone(), finding.file.clone())))
-            {
-                let Finding { rule, file, line, message, .. } = finding.clone();
-                let review = remedy.review.iter().chain(&draft.review);
-                self.risks.extend(
-                    review.map(|message| Risk { rule: Some(rule.clone()), ..Risk::in_file("review", &file, message) }),
-                );
-                self.actions.push(Action {
-                    rule,
-                    file,
-                    line,
-                    message,
-                    compatible,
-                    is_in_manifest: draft.paths().next().is_none(),
-                });
+            if self.is_first_pass || (self.request.sources.file(&finding.file).is_some() && !known.contains(&key)) {
+                self.record(finding, fix, upgrade);
             }
-            batch.add(draft);
+            self.latest.insert(key);
         }
+        if must_start_over {
+            return Err(StartOver);
+        }
+        self.is_first_pass = false;
         if let Some(manifest) = &self.manifest {
-            batch.manifest.iter().for_each(|edit| manifest.apply(edit, self.request.kb, composer, upgrade));
+            let mut edits = taken.iter().flat_map(|draft| &draft.manifest).collect::<Vec<_>>();
+            edits.dedup();
+            edits.into_iter().for_each(|edit| manifest.apply(edit, kb, composer, upgrade));
         }
-        let files = batch.into_files(&context);
-        self.replace_files(files)
+        Ok(match passed {
+            Some(Passed { state, changed, owed }) => {
+                self.touched.extend(changed);
+                self.owed.extend(owed);
+                Progress::Edited(Box::new(state))
+            }
+            None if refused.is_empty() => Progress::Settled,
+            None => Progress::Unblocked,
+        })
     }
 
-    fn wants(&self, context: &Context, finding: &Finding, remedy: &Remedy, is_compatible: bool) -> bool {
+    /// The edits that this run is to make for a finding.
+    fn wanted_fix<'a>(&self, context: &'a Context<'a>, finding: &Finding) -> Option<Fix<'a>> {
         let Selection { only, compatible } = self.request.selection;
+        if !(only.is_empty() || only.contains(&finding.rule)) || self.refusals.reason_for(finding).is_some() {
+            return None;
+        }
+        let fix = context.fix(finding).filter(|fix| fix.doubt.is_none() && self.is_possible(fix))?;
         // An import that only a docblock uses is a note, but its class is gone all the same.
         let is_import = || {
-            context
-                .file(&finding.file)
-                .is_some_and(|file| file.node(finding.site.node).kind() == Kind::ClassName(Role::Import))
+            let file = context.file(&finding.file);
+            file.is_some_and(|file| file.node(finding.site.node).kind() == Kind::ClassName(Role::Import))
         };
-        let is_needed = finding.level > Level::Note || remedy.always || is_import();
-        (is_compatible || !compatible) && if only.is_empty() { is_needed } else { only.contains(&finding.rule) }
+        let is_needed = !only.is_empty() || finding.level > Level::Note || fix.remedy.always || is_import();
+        (is_needed && (!compatible || is_compatible(&fix, context.upgrade))).then_some(fix)
     }
 
-    fn original(&self, path: &str) -> Option<&'r Arc<PhpFile>> {
-        self.request.sources.file(path)
+    fn is_possible(&self, fix: &Fix) -> bool {
+        fix.draft.manifest.is_empty() || self.manifest.is_some()
     }
 
-    fn replace_files(&mut self, files: Vec<(String, Outcome)>) -> Result<Vec<String>, Vec<String>> {
-        let parse = |(path, outcome): (String, Outcome)| match outcome {
-            Outcome::Deleted => Ok((path, None)),
-            Outcome::Overlapping => Err(path),
-            Outcome::Written(bytes) => {
-                let allowed = self.sources.file(&path).map_or(usize::MAX, |old| old.oddities.len());
-                let is_sound = |new: &Arc<PhpFile>| new.problem.is_none() && new.oddities.len() <= allowed;
-                project::parse(path.clone(), bytes)
-                    .ok()
-                    .filter(is_sound)
-                    .map(|new| (path.clone(), Some(new)))
-                    .ok_or(path)
-            }
-        };
-        let parsed: Vec<_> = files.into_par_iter().map(parse).collect();
-        let broken: Vec<String> = parsed.iter().filter_map(|result| result.as_ref().err().cloned()).collect();
-        if !broken.is_empty() {
-            return Err(broken);
+    fn record(&mut self, finding: &Finding, fix: &Fix, upgrade: &Upgrade) {
+        let Finding { rule, file, line, message, .. } = finding.clone();
+        let review = fix.remedy.review.iter().chain(&fix.draft.review);
+        self.risks.extend(review.map(|note| Risk { rule: Some(rule.clone()), ..Risk::in_file("review", &file, note) }));
+        let (compatible, is_in_manifest) = (is_compatible(fix, upgrade), fix.draft.paths().next().is_none());
+        self.actions.push(Action { rule, file, line, message, compatible, is_in_manifest });
+    }
+
+    /// Tells the findings that are left whether there is an edit or a suggestion for them.
+    fn mark_remaining(&self, State { sources, audit, .. }: &mut State, upgrade: &Upgrade) {
+        let context = Context::new(self.request.kb, upgrade, sources, audit);
+        let is_open = |finding: &&Finding| finding.level > Level::Note && self.refusals.reason_for(finding).is_none();
+        let fix = |finding| context.fix(Some(finding).filter(is_open)?).filter(|fix| self.is_possible(fix));
+        let fixes = audit.findings.iter().map(fix).collect();
+        suggestion::mark(&context, &mut audit.findings, fixes);
+    }
+
+    fn finish(mut self, State { sources, audit: remaining, .. }: State, packages: PackageChanges) -> Proposal {
+        for finding in &remaining.findings {
+            let Some(reason) = self.refusals.reason_for(finding) else { continue };
+            let risk = Risk::in_file("edit_refused", &finding.file, format!("The edit is left out, because {reason}"));
+            self.risks.push(Risk { rule: Some(finding.rule.clone()), ..risk });
         }
-        let mut changed = Vec::new();
-        for (path, file) in parsed.into_iter().flatten() {
-            self.sources.put(&path, file);
-            self.touched.insert(path.clone());
-            changed.push(path);
-        }
-        Ok(changed)
-    }
-
-    fn finish(mut self, remaining: Audit, packages: PackageChanges) -> Proposal {
         let bytes = |sources: &Sources, path: &str| sources.file(path).map(|file| file.bytes().into_owned());
         let change = |path: &String| FileChange {
             path: path.clone(),
             before: bytes(self.request.sources, path),
-            after: bytes(&self.sources, path),
+            after: bytes(&sources, path),
         };
         let mut files: Vec<FileChange> = self.touched.iter().map(change).collect();
         self.actions.extend(packages.actions);
@@ -260,4 +302,11 @@ impl<'r> Run<'r> {
         files.retain(|file| file.before != file.after);
         Proposal::new(self.request.upgrade, files, self.actions, self.risks, remaining)
     }
+}
+
+/// Whether the edited code also runs before the upgrade.
+fn is_compatible(Fix { remedy, draft, .. }: &Fix, upgrade: &Upgrade) -> bool {
+    draft
+        .is_compatible
+        .unwrap_or(remedy.compatible || remedy.compatible_from.is_some_and(|first| first <= upgrade.from))
 }

@@ -18,8 +18,8 @@ pub fn previews(audit: &Audit, kb: &KnowledgeBase, upgrade: &Upgrade, sources: &
     let context = Context::new(kb, upgrade, sources, audit);
     let mut batches: BTreeMap<&str, Batch> = BTreeMap::new();
     for finding in &audit.findings {
-        if let Some((_, draft)) = context.fix(finding) {
-            batches.entry(&finding.rule).or_default().add(draft);
+        if let Some(fix) = context.fix(finding).filter(|fix| fix.doubt.is_none()) {
+            batches.entry(&finding.rule).or_default().add(fix.draft);
         }
     }
     let change = |(path, outcome): (String, Outcome)| {

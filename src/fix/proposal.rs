@@ -90,7 +90,9 @@ impl Operation {
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        [Self::CodeFixes, Self::PackageUpdates, Self::MigrationSource].into_iter().find(|own| own.name() == name)
+        [Self::CodeFixes, Self::PackageUpdates, Self::MigrationSource]
+            .into_iter()
+            .find(|operation| operation.name() == name)
     }
 
     pub fn of(path: &str) -> Self {
@@ -131,16 +133,16 @@ impl Proposal {
 
     /// Leaves out what belongs to other operations, and names those that have edits.
     pub fn keep(&mut self, operation: Operation) -> Vec<&'static str> {
-        let is_own = |path: &str| Operation::of(path) == operation;
+        let belongs = |path: &str| Operation::of(path) == operation;
         let mut others: Vec<&str> = self
             .files
-            .extract_if(.., |file| !is_own(&file.path))
+            .extract_if(.., |file| !belongs(&file.path))
             .map(|file| Operation::of(&file.path).name())
             .collect();
-        self.actions.retain(|action| is_own(if action.is_in_manifest { MANIFEST } else { &action.file }));
-        self.risks.iter_mut().for_each(|risk| risk.files.retain(|file| is_own(file)));
+        self.actions.retain(|action| belongs(if action.is_in_manifest { MANIFEST } else { &action.file }));
+        self.risks.iter_mut().for_each(|risk| risk.files.retain(|file| belongs(file)));
         self.risks.retain(|risk| !risk.files.is_empty());
-        self.remaining.findings.retain(|finding| is_own(&finding.file));
+        self.remaining.findings.retain(|finding| belongs(&finding.file));
         others.sort_unstable();
         others.dedup();
         others

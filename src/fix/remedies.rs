@@ -1,12 +1,13 @@
-//! Carries out the `fix` of an entry at one place.
+//! Carries out the `fix` of a rule at one place.
 
 use std::rc::Rc;
 
 use super::{
     context::Place,
     draft::Draft,
+    expression::{self, is_pure},
     fixers,
-    layout::{is_pure, mark_at, statement_span},
+    layout::{mark_at, statement_span},
     manifest::ManifestEdit,
     markup, rename,
     template::{rewrite_call, rewrite_expression},
@@ -30,6 +31,12 @@ pub(super) fn apply<'a>(remedy: &Remedy, place: Place<'a, '_>) -> Option<Rc<Draf
         Remedy { remove: true, .. } => remove(&mut draft, node)?,
         _ if remedy.rename.is_empty() => rename::key(&mut draft, node, &remedy.rename_key)?,
         _ => rename::name(&mut draft, place, &remedy.rename)?,
+    }
+    if remedy.replace.is_some() && expression::may_be_skipped(node) {
+        draft.doubt(expression::MAY_BE_SKIPPED);
+    }
+    if remedy.result_differs && expression::is_result_used(node) {
+        draft.doubt("The result is used here, and the new code gives another.");
     }
     draft.finish()
 }

@@ -2,10 +2,11 @@
 
 use super::{
     draft::Draft,
-    layout::{argument_spans, has_plain_arguments, is_pure, is_word, name_span, next_code, open_parenthesis},
+    expression::{self, can_be_reordered, is_pure, needs_brackets},
+    layout::{argument_spans, has_plain_arguments, is_word, name_span, next_code, open_parenthesis},
     splice::copy,
 };
-use crate::php::{Kind, Node, Operator, PhpFile, Span};
+use crate::php::{Key, Kind, Node, PhpFile, Role, Span};
 
 enum Piece {
     Text(String),
@@ -13,43 +14,84 @@ enum Piece {
     Kept(Span),
 }
 
+/// A template's texts, each with the name in the braces that follow it, and the text after the last of those.
+fn split(mut template: &str) -> (Vec<(&str, &str)>, &str) {
+    let mut parts = Vec::new();
+    while let Some((text, (name, rest))) =
+        template.split_once('{').and_then(|(text, rest)| Some((text, rest.split_once('}')?)))
+    {
+        parts.push((text, name));
+        template = rest;
+    }
+    (parts, template)
+}
+
+/// The template as PHP, with `$_0`, `$_1` and so on for its placeholders.
+fn stand_in(template: &str) -> String {
+    let (parts, rest) = split(template);
+    parts.iter().enumerate().map(|(position, (text, _))| format!("{text}$_{position}")).collect::<String>() + rest
+}
+
 /// Rewrites a call from its name on, or from its parenthesis if the template starts with one.
 pub(super) fn rewrite_call<'a>(draft: &mut Draft<'a>, call: Node<'a>, template: &str) -> Option<()> {
-    let start = match call.kind() {
+    let (start, name) = match call.kind() {
         _ if !call.is_call() => return None,
-        _ if template.starts_with('(') => open_parenthesis(call)?,
+        _ if template.starts_with('(') => (open_parenthesis(call)?, "$_->name"),
         Kind::New => return None,
-        _ => name_span(call).start,
+        Kind::FunctionCall => (name_span(call).start, ""),
+        _ => (name_span(call).start, "$_->"),
     };
-    rewrite(draft, call, Span { start, ..call.span() }, template)
+    let shape = expression::parse(&format!("{name}{}", stand_in(template)));
+    let shape = shape.as_deref().and_then(|file| file.root().child(0));
+    let is_longer = shape.is_some_and(|shape| !shape.is_call() || shape.receiver().is_some_and(Node::is_call));
+    if is_longer && expression::may_be_skipped(call) {
+        draft.doubt(expression::MAY_BE_SKIPPED);
+    }
+    // What was one call stays one, with whatever brackets it had.
+    rewrite(draft, call, Span { start, ..call.span() }, template, shape, is_longer)
 }
 
-/// Rewrites a whole expression, in parentheses if the code around it would otherwise take it apart.
+/// Rewrites a whole expression, in brackets if the code around it would otherwise take it apart.
 pub(super) fn rewrite_expression<'a>(draft: &mut Draft<'a>, node: Node<'a>, template: &str) -> Option<()> {
-    let parent = node.parent()?;
-    let is_dereferenced = node.chained().is_some() || (parent.kind() == Kind::Index && parent.child(0) == Some(node));
-    let needs_parentheses = match parent.kind() {
-        _ if node.ancestors().any(|outer| outer.kind() == Kind::Interpolation) => return None,
-        Kind::Binary(_) | Kind::Cast(_) | Kind::Not | Kind::Negate if template.contains(" | ") => true,
-        // `**` and `instanceof` bind more tightly than a cast.
-        Kind::Binary(Operator::Other) | Kind::Instanceof => template.starts_with('('),
-        _ => is_dereferenced && (template.starts_with('(') || template.starts_with("new ")),
-    };
-    let template = if needs_parentheses { format!("({template})") } else { template.to_owned() };
-    rewrite(draft, node, node.span(), &template)
+    let shape = expression::parse(&stand_in(template));
+    let shape = shape.as_deref().and_then(|file| file.root().child(0));
+    if shape.is_some_and(|shape| !expression::can_replace(shape, node)) {
+        return None;
+    }
+    rewrite(draft, node, node.span(), template, shape, true)
 }
 
-fn rewrite<'a>(draft: &mut Draft<'a>, node: Node<'a>, span: Span, template: &str) -> Option<()> {
-    let pieces = pieces(draft, node, template)?;
+/// `shape` is the tree of the template. Without one the edit is made as it is written, for the plan's check to refuse.
+fn rewrite<'a>(
+    draft: &mut Draft<'a>,
+    node: Node<'a>,
+    span: Span,
+    template: &str,
+    shape: Option<Node>,
+    may_bind_otherwise: bool,
+) -> Option<()> {
+    let pieces = pieces(draft, node, template, shape)?;
     let kept: Vec<Span> =
         pieces.iter().filter_map(|piece| if let Piece::Kept(span) = piece { Some(*span) } else { None }).collect();
     let times_kept =
         |part: Node| kept.iter().filter(|span| span.start <= part.span().start && part.span().end <= span.end).count();
     let parts = node.receiver().into_iter().chain(node.arguments().map(|argument| argument.value));
-    let effects: Vec<Node> = parts.filter(|part| part.span().start >= span.start && !is_pure(*part)).collect();
+    let parts: Vec<Node> = parts.filter(|part| part.span().start >= span.start).collect();
     let is_in_order = kept.windows(2).all(|pair| pair[0].end <= pair[1].start);
-    if effects.iter().any(|part| times_kept(*part) != 1) || (effects.len() > 1 && !is_in_order) {
+    if parts.iter().any(|part| !is_pure(*part) && times_kept(*part) != 1) || !(is_in_order || can_be_reordered(&parts))
+    {
         return None;
+    }
+    // A template that is only a placeholder binds as the code that fills it.
+    let new = match (shape, &kept[..]) {
+        (Some(shape), [only]) if shape.kind() == Kind::Variable => {
+            parts.iter().copied().find(|part| part.span() == *only)
+        }
+        _ => shape.filter(|shape| !expression::is_in_brackets(*shape)),
+    };
+    let is_bracketed = may_bind_otherwise && new.is_some_and(|new| needs_brackets(new, node));
+    if is_bracketed {
+        (!expression::starts_interpolation(node)).then(|| draft.insert(node.file, node.span().start, "("))?;
     }
 
     let (mut start, mut text) = (span.start, String::new());
@@ -64,48 +106,80 @@ fn rewrite<'a>(draft: &mut Draft<'a>, node: Node<'a>, span: Span, template: &str
         }
     }
     retype(draft, node.file, Span { start, end: span.end }, &text);
+    if is_bracketed {
+        draft.insert(node.file, span.end, ")");
+    }
     Some(())
 }
 
-fn pieces<'a>(draft: &mut Draft<'a>, node: Node<'a>, template: &str) -> Option<Vec<Piece>> {
+fn pieces<'a>(draft: &mut Draft<'a>, node: Node<'a>, template: &str, shape: Option<Node>) -> Option<Vec<Piece>> {
+    let (parts, rest) = split(template);
+    let is_kept_whole = parts.iter().all(|(_, name)| *name == "self") && !parts.is_empty();
+    // `name(...)` is a closure, and not the call that the template was written for.
+    let makes_closure =
+        node.is_call() && node.children().any(|part| part.kind() == Kind::Spread && part.child(0).is_none());
     let arguments =
-        if has_plain_arguments(node) || template.contains("{self}") { argument_spans(node)? } else { return None };
-    let (mut pieces, mut rest) = (Vec::new(), template);
-    while let Some((mut text, (name, tail))) =
-        rest.split_once('{').and_then(|(text, tail)| Some((text, tail.split_once('}')?)))
-    {
-        rest = tail;
+        (!makes_closure && (is_kept_whole || has_plain_arguments(node))).then(|| argument_spans(node))??;
+    let (mut pieces, mut drops_comma) = (Vec::new(), false);
+    for (position, (text, name)) in parts.into_iter().enumerate() {
+        let mut text = if std::mem::take(&mut drops_comma) { text.trim_start_matches(", ") } else { text };
+        let slot = shape.and_then(|shape| shape.all_named(Key::exact(&format!("_{position}"))).next());
         let first = if name == "args" { Some(0) } else { name.strip_suffix("..").and_then(|first| first.parse().ok()) };
-        let kept = match (name, first) {
-            ("self", _) => Some(node.span()),
-            ("on", _) => Some(node.receiver().map(Node::span).filter(|span| span.start == node.span().start)?),
-            (_, Some(first)) => {
-                arguments.get(first).zip(arguments.last()).map(|(first, last)| Span { end: last.end, ..*first })
+        let (kept, value) = match (name, first) {
+            ("self", _) => (Some(node.span()), Some(node)),
+            ("on", _) => {
+                let receiver = receiver_for(draft, node, slot)?;
+                (Some(receiver.span()), Some(receiver))
             }
-            _ => Some(*arguments.get(name.parse::<usize>().ok()?)?),
+            (_, Some(first)) => {
+                (arguments.get(first).zip(arguments.last()).map(|(first, last)| Span { end: last.end, ..*first }), None)
+            }
+            _ => {
+                let position = name.parse::<usize>().ok()?;
+                let span = *arguments.get(position)?;
+                let has_brackets = |value: &Node| value.span() != span && node.file.text(span).starts_with('(');
+                (Some(span), node.argument(position).filter(|value| !has_brackets(value)))
+            }
         };
         // Where there are no such arguments, a comma goes too.
         match text.strip_suffix(", ") {
             _ if kept.is_some() => {}
             Some(shorter) => text = shorter,
-            None => rest = rest.trim_start_matches(", "),
+            None => drops_comma = true,
         }
-        pieces.push(Piece::Text(with_imports(draft, node.file, text)));
+        let is_bracketed = value.zip(slot).is_some_and(|(value, slot)| needs_brackets(value, slot));
+        pieces.push(Piece::Text(with_imports(draft, node, text) + if is_bracketed { "(" } else { "" }));
         pieces.extend(kept.map(Piece::Kept));
+        pieces.extend(is_bracketed.then(|| Piece::Text(")".to_owned())));
     }
-    pieces.push(Piece::Text(with_imports(draft, node.file, rest)));
+    pieces.push(Piece::Text(with_imports(draft, node, if drops_comma { rest.trim_start_matches(", ") } else { rest })));
     Some(pieces)
 }
 
-/// Spells each `\Fully\Qualified` name as the file would.
-pub(super) fn with_imports<'a>(draft: &mut Draft<'a>, file: &'a PhpFile, mut text: &str) -> String {
+/// The object or class of a call, if it can stand where the template puts it.
+fn receiver_for<'a>(draft: &mut Draft<'a>, node: Node<'a>, slot: Option<Node>) -> Option<Node<'a>> {
+    let receiver = node.receiver().filter(|receiver| receiver.span().start == node.span().start)?;
+    if slot.and_then(Node::chained).is_some_and(|outer| outer.kind() == Kind::New) {
+        matches!(receiver.kind(), Kind::ClassName(_) | Kind::Variable).then_some(())?;
+        let is_relative = matches!(receiver.kind(), Kind::ClassName(Role::Own | Role::Parent));
+        if is_relative && !receiver.text().eq_ignore_ascii_case("static") {
+            draft.doubt(format!("`{}::` passes on the class that was called, and `new` does not.", receiver.text()));
+        }
+    }
+    Some(receiver)
+}
+
+/// Spells each `\Fully\Qualified` name as code at this node would.
+pub(super) fn with_imports<'a>(draft: &mut Draft<'a>, near: Node<'a>, mut text: &str) -> String {
     let mut spelled = String::new();
-    while let Some(at) =
-        text.match_indices('\\').map(|(at, _)| at).find(|at| text[at + 1..].starts_with(char::is_uppercase))
-    {
+    let starts_name = |text: &str, at: usize| {
+        let is_in_string = text[..at].matches('\'').count() % 2 == 1;
+        text[at + 1..].starts_with(char::is_uppercase) && !is_in_string
+    };
+    while let Some(at) = text.match_indices('\\').map(|(at, _)| at).find(|at| starts_name(text, *at)) {
         let end = text[at..].find(|c| !is_word(c) && c != '\\').map_or(text.len(), |length| at + length);
         spelled += &text[..at];
-        spelled += &draft.class(file, &text[at + 1..end]);
+        spelled += &draft.class(near, &text[at + 1..end]);
         text = &text[end..];
     }
     spelled + text

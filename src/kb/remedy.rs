@@ -1,4 +1,4 @@
-//! The vocabulary in which an entry says how to fix what it finds. See `docs/writing-rules.md`.
+//! The vocabulary in which a rule says how to fix what it finds. See `docs/writing-rules.md`.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::{Names, Types, pattern::Count};
 use crate::version::Series;
 
-/// One way to fix a finding. An entry's remedies are tried in order, and the first that gives an edit is taken.
+/// One way to fix a finding. A rule's remedies are tried in order, and the first that gives a safe edit is taken.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Remedy {
@@ -39,7 +39,11 @@ pub struct Remedy {
     pub compatible_from: Option<Series>,
     /// Applied even to a note, without being asked for by its id.
     pub always: bool,
-    /// What a person should still check.
+    /// The new code does what the old did, but gives another value. Where that is used, the edit is a suggestion.
+    pub result_differs: bool,
+    /// Why the edit is not safe everywhere. It is then shown, and never written.
+    pub suggest: Option<String>,
+    /// What a person may want to know of an edit that is safe.
     pub review: Option<String>,
 }
 

@@ -5,6 +5,7 @@ mod composer;
 mod control;
 mod documents;
 mod env_names;
+mod excluded;
 mod files;
 mod git;
 mod ignored;
@@ -60,6 +61,7 @@ pub enum ProjectError {
 }
 
 /// A folder with a `composer.json`.
+#[derive(Clone)]
 pub struct Project {
     root: PathBuf,
     git_view: Arc<ignored::GitView>,

@@ -7,7 +7,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{
-    Control, EnvNames, FileCache, Limits, Project, ProjectError, files, parse,
+    Control, EnvNames, FileCache, Limits, Project, ProjectError,
+    excluded::Excluded,
+    files, parse,
     walk::{self, relative},
     workers,
 };
@@ -31,6 +33,7 @@ pub struct Sources {
     /// The path and SQL of each file in `database/schema`.
     pub schema_dumps: Vec<(String, String)>,
     pub env_names: EnvNames,
+    pub excluded: Arc<Excluded>,
 }
 
 fn unread_part(file: &PhpFile) -> Option<Skipped> {
@@ -116,6 +119,7 @@ pub(super) fn load(
 ) -> Result<Sources, ProjectError> {
     let root = project.root();
     let mut sources = read_all(root, walk::php_files(project, limits)?, limits, cache, control);
+    sources.excluded = Arc::new(Excluded::new(project, limits));
     if let Some(cache) = cache.filter(|_| !control.is_stopped()) {
         cache.tidy(root, &sources);
     }

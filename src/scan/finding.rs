@@ -20,16 +20,23 @@ pub(super) struct Hit<'a> {
     pub message: String,
     /// The position of the stop that brings the change.
     pub stop: usize,
-    pub clues: Clues,
+    pub is_guess: bool,
+    pub clue: Clue,
 }
 
-/// What a check knows that a fix needs.
+/// What a check has learned that its fixer needs.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Clues {
-    /// The class of the receiver is not known.
-    pub is_guess: bool,
-    /// By rule: the class's new name, the columns without a cast, the key's type, or the lost modifiers as PHP.
-    pub facts: Vec<String>,
+pub enum Clue {
+    #[default]
+    None,
+    /// The new name of a class that has moved.
+    Successor(String),
+    /// The items of `$dates` that nothing else makes dates.
+    UncastDates(Vec<NodeId>),
+    /// The migrations make the model's key a string.
+    StringKey,
+    /// What a `change()` drops, each with the PHP of its argument, and why restating that may be wrong.
+    LostModifiers { modifiers: Vec<(&'static str, String)>, doubt: Option<&'static str> },
 }
 
 /// Where a finding is in its file's tree.
@@ -37,7 +44,29 @@ pub struct Clues {
 pub struct Site {
     pub node: NodeId,
     pub span: Span,
-    pub clues: Clues,
+    /// The class of the receiver is not known.
+    pub is_guess: bool,
+    pub clue: Clue,
+}
+
+/// Edits that are likely right and not proved safe. `fix` never writes them.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Suggestion {
+    /// What a person must settle first.
+    pub reason: String,
+    pub edits: Vec<Snippet>,
+}
+
+/// Lines that change together: few, short and redacted.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Snippet {
+    pub file: String,
+    pub line: usize,
+    pub before: String,
+    pub after: String,
+    /// The texts are not the file's own, and must not be copied into it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub cut_or_redacted: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -53,6 +82,8 @@ pub struct Finding {
     pub message: String,
     pub excerpt: String,
     pub fixable: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub suggestion: Option<Suggestion>,
     /// The Laravel version on the way that brings the change.
     pub version: Series,
     /// Whose release brings the change: the framework, PHP or any other package.
@@ -191,12 +222,13 @@ impl Finding {
             message: hit.message,
             excerpt,
             fixable: false,
+            suggestion: None,
             version,
             package: arrival.package,
             package_version: arrival.version,
             symbol,
             subjects: Vec::new(),
-            site: Site { node: hit.node.id, span: hit.span, clues: hit.clues },
+            site: Site { node: hit.node.id, span: hit.span, is_guess: hit.is_guess, clue: hit.clue },
             highlight,
             code_hash: code_hash(file.text(line)),
         }

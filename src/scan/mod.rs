@@ -26,10 +26,10 @@ use self::{
     sieve::Sieve,
 };
 pub use self::{
-    finding::{Change, Counts, Finding, ManualCheck, Subject},
+    finding::{Change, Clue, Counts, Finding, ManualCheck, Snippet, Subject, Suggestion},
     plan::Auditor,
     rescan::Scan,
-    suppress::{Ignore, Suppressed, SuppressionKind, UnusedSuppression},
+    suppress::{Ignore, Suppressed, SuppressionKind, Suppressions, UnusedSuppression},
     text_search::{TextSearch, TextSearchError},
 };
 use crate::{
@@ -67,6 +67,9 @@ pub struct Audit {
     /// These are in neither `findings` nor `counts`.
     pub suppressed: Suppressed,
     pub unused_suppressions: Vec<UnusedSuppression>,
+    /// Where the team has asked for silence, and so for no edits.
+    #[serde(skip)]
+    pub suppressions: Arc<Suppressions>,
     /// The declarations that the code was checked against.
     #[serde(skip)]
     pub api: Arc<Api>,

@@ -208,6 +208,7 @@ impl<'k> Auditor<'k> {
             skipped,
             suppressed: Suppressed::default(),
             unused_suppressions: Vec::new(),
+            suppressions: Arc::default(),
             api: self.api.clone(),
         };
         let marked = app.files().iter().zip(files).filter(|(_, result)| result.has_marker);

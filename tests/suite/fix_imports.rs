@@ -78,8 +78,11 @@ fn an_import_serves_only_its_own_namespace() {
 namespace A;
 use Illuminate\Support\Str;
 namespace B;
++
++use Illuminate\Support\Str;
++
 -str_slug($a);
-+\Illuminate\Support\Str::slug($a);
++Str::slug($a);
 ",
     );
 }

@@ -73,18 +73,22 @@ class Own extends \Illuminate\Translation\Translator
 }
 
 #[test]
-fn a_queued_job_whose_result_is_used_is_left() {
+fn a_queued_job_stays_out_of_the_queue() {
     assert_fixed(
         "9",
         "10",
         r"<?php
++
++use Illuminate\Support\Facades\Bus;
++
 class Queued implements \Illuminate\Contracts\Queue\ShouldQueue {}
 class Plain {}
-$a = dispatch_now(new Queued);
+-$a = dispatch_now(new Queued);
++$a = Bus::dispatchNow(new Queued);
 -$b = dispatch_now(new Plain);
 +$b = dispatch_sync(new Plain);
 -dispatch_now(new Queued);
-+dispatch_sync(new Queued);
++Bus::dispatchNow(new Queued);
 ",
     );
 }
@@ -107,7 +111,9 @@ fn lost_modifiers_are_restated_if_they_mean_the_same_here() {
     assert_fixed(
         "10",
         "11",
-        r"// file: database/migrations/1_create.php
+        r#"// file: composer.json
+{"require": {"laravel/framework": "^10.0", "doctrine/dbal": "^3.0"}}
+// file: database/migrations/1_create.php
 <?php
 return new class extends Illuminate\Database\Migrations\Migration {
     public function up() {
@@ -131,7 +137,7 @@ return new class extends Illuminate\Database\Migrations\Migration {
         });
     }
 };
-",
+"#,
     );
 }
 
@@ -269,8 +275,6 @@ use App\Models\User;
 +User::factory()->count($n + 1)->newState()->withLog()->create();
 -factory('App\Models\User')->times(2)->make();
 +\App\Models\User::factory()->count(2)->make();
-factory(User::class)->state($which)->create();
-$builder = factory(User::class);
 "#),
     );
     let manifest = proposal.files.iter().find(|file| file.path == "composer.json").unwrap();
@@ -319,15 +323,15 @@ fn a_change_of_a_minor_release_is_fixed_on_the_way_out_of_its_major() {
 }
 
 #[test]
-fn a_property_is_declared_in_the_class_of_the_object_that_gets_it() {
+fn a_property_is_allowed_in_the_class_of_the_object_that_gets_it() {
     assert_fixed(
         "10",
         "11",
         r"// file: app/Invoice.php
 <?php
++#[\AllowDynamicProperties]
 class Invoice
 {
-+    public $total;
 }
 // file: app/Clerk.php
 <?php

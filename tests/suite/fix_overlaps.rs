@@ -37,11 +37,11 @@ fn of_two_classes_with_one_short_name_only_the_first_is_imported() {
 }
 
 #[test]
-fn a_file_whose_edits_go_wrong_is_left_whole_and_the_others_are_fixed() {
+fn an_edit_that_goes_wrong_is_dropped_alone() {
     for wrong in ["fine(", "`ls`", "wrong(1, {args})"] {
         let rules = [("wrong", json!({"replace": wrong})), ("old", json!({"rename": {"old": "fine"}}))];
         let (fixed, proposal) = fix_by(&rules, "// file: a.php\nold(); wrong();\n// file: b.php\nold();");
-        assert_eq!(fixed, "// file: a.php\n<?php old(); wrong();\n// file: b.php\n<?php fine();\n", "{wrong}");
+        assert_eq!(fixed, "// file: a.php\n<?php fine(); wrong();\n// file: b.php\n<?php fine();\n", "{wrong}");
         let risks: Vec<_> = proposal.risks.iter().map(|risk| (risk.kind, risk.files.join(" "))).collect();
         assert_eq!(risks, [("edit_refused", "a.php".to_owned())]);
         assert!(proposal.remaining.findings.iter().all(|left| !left.fixable));

@@ -1,6 +1,6 @@
 //! What one call on a blueprint, such as `$table->string('name')->unique()`, does to its table.
 
-use super::{Column, ForeignKey, Index, Loss, Schema, Table, TableKey, columns};
+use super::{Column, ForeignKey, Index, Loss, Schema, Table, TableKey, columns, table::Family};
 use crate::{
     php::{Key, Kind, Node},
     semantic::{
@@ -28,6 +28,7 @@ const MODIFIERS: [&str; 11] = [
 const NEVER_KEPT: [&str; 2] = ["unsigned", "autoIncrement"];
 /// A column gets only the first of these that it asks for.
 const INDEX_KINDS: [&str; 6] = ["primary", "unique", "index", "fulltext", "spatialindex", "vectorindex"];
+const CHANGE: Key = Key::of("change");
 const TABLE_OPTIONS: [&str; 8] =
     ["engine", "charset", "collation", "comment", "temporary", "create", "innodb", "gettable"];
 
@@ -37,6 +38,8 @@ pub(super) struct Blueprint<'b, 'a> {
     pub scope: &'b Scope<'b, 'a>,
     pub key: &'b TableKey,
     pub table: &'b mut Table,
+    /// The call may not run.
+    pub is_conditional: bool,
 }
 
 impl<'a> Blueprint<'_, 'a> {
@@ -87,6 +90,9 @@ impl<'a> Blueprint<'_, 'a> {
             _ => {
                 let made = columns::made_by(&method, call, self.scope);
                 self.table.partial |= made.is_empty();
+                if let Some(change) = chain(call).find(|link| made.is_empty() && link.key() == CHANGE) {
+                    *self.schema.change_runs.entry(change).or_default() += 1;
+                }
                 if method.ends_with("morphs") && !made.is_empty() {
                     self.add_index("index", made.iter().map(|column| column.name.clone()).collect(), second);
                 }
@@ -181,7 +187,7 @@ impl<'a> Blueprint<'_, 'a> {
         let later = chain(call).next().into_iter().flat_map(uses_of).filter(|own| own.kind() == Kind::Variable);
         let mut links: Vec<Node> = std::iter::once(call).chain(later).flat_map(chain).collect();
         links.sort_by_key(|link| link.span().end);
-        let change = links.iter().copied().find(|link| link.key() == const { Key::of("change") });
+        let change = links.iter().copied().find(|link| link.key() == CHANGE);
         let is_key = |link: &Node| link.is_named(&["constrained", "references"]) && call.is_named(&["foreign*"]);
         if let Some(position) = links.iter().position(is_key) {
             self.add_foreign_key(call, vec![column.name.clone()], None);
@@ -189,6 +195,9 @@ impl<'a> Blueprint<'_, 'a> {
             links.truncate(position);
         }
         let stated = modify(&mut column, &links[1..]);
+        let branch_of =
+            |node: Node<'a>| node.ancestors().find(|outer| matches!(outer.kind(), Kind::Block | Kind::Ternary));
+        column.has_variants = links.iter().any(|link| branch_of(*link) != branch_of(call));
         let indexed = INDEX_KINDS
             .into_iter()
             .find_map(|kind| Some((kind, *links.iter().find(|link| link.key() == Key::of(kind))?)));
@@ -208,16 +217,40 @@ impl<'a> Blueprint<'_, 'a> {
             self.note_change(change, &mut column, &stated);
         }
         match self.table.columns.iter_mut().find(|own| own.name == column.name) {
-            Some(existing) => *existing = column,
+            Some(existing) => {
+                column.has_variants |= self.is_conditional && existing.modifiers != column.modifiers;
+                *existing = column;
+            }
             None => self.table.columns.push(column),
         }
     }
 
     fn note_change(&mut self, call: Node<'a>, column: &mut Column, stated: &[&str]) {
         let existing = self.table.columns.iter().find(|own| own.name == column.name && !own.partial);
-        let is_dropped = |modifier: &str| !stated.contains(&modifier) && !NEVER_KEPT.contains(&modifier);
+        let is_dropped = |modifier: &str| match modifier {
+            _ if stated.contains(&modifier) || NEVER_KEPT.contains(&modifier) => false,
+            "charset" | "collation" => matches!(column.family(), Family::ShortText | Family::LongText),
+            // A column has one default, which either of the two sets.
+            "useCurrent" => !stated.contains(&"default") && column.family() == Family::Moment,
+            "default" => !stated.contains(&"useCurrent"),
+            _ => true,
+        };
         let lost = existing
             .map(|old| old.modifiers.clone().into_iter().filter(|(own, _)| is_dropped(own)).collect::<Vec<_>>());
+        let has_variants = self.table.has_variants || existing.is_some_and(|old| old.has_variants);
+        let loses = |modifiers: &[&str]| lost.iter().flatten().any(|(modifier, _)| modifiers.contains(modifier));
+        let doubt = match existing {
+            _ if has_variants || column.has_variants => Some("Which modifiers the column has depends on a condition."),
+            Some(old) if old.family() != column.family() && loses(&["default"]) => {
+                Some("The column gets another type, which may not take its old default.")
+            }
+            _ if loses(&["useCurrentOnUpdate", "storedAs", "virtualAs"]) => {
+                Some("Whether doctrine/dbal kept these modifiers depends on the database.")
+            }
+            _ => None,
+        };
+        column.has_variants |= has_variants;
+        *self.schema.change_runs.entry(call).or_default() += 1;
         // What this migration states, earlier ones no longer decide.
         let losses = self.schema.losses.entry(self.key.clone()).or_default();
         let earlier = losses.iter_mut().filter(|loss| loss.column == column.name);
@@ -227,7 +260,7 @@ impl<'a> Blueprint<'_, 'a> {
         if self.schema.change_keeps_modifiers {
             column.modifiers.extend(lost.iter().flatten().cloned());
         }
-        losses.push(Loss { call, table: self.key.clone(), column: column.name.clone(), modifiers: lost });
+        losses.push(Loss { call, table: self.key.clone(), column: column.name.clone(), modifiers: lost, doubt });
     }
 }
 

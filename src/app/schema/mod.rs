@@ -38,8 +38,10 @@ pub struct Schema<'a> {
     pub tables: BTreeMap<TableKey, Table>,
     /// What each `change()` drops from Laravel 11 on.
     losses: BTreeMap<TableKey, Vec<Loss<'a>>>,
-    /// Where each call's loss is among those, once the replay is over.
-    loss_places: OnceLock<FxHashMap<Node<'a>, (TableKey, usize)>>,
+    /// Where each call's losses are among those, once the replay is over.
+    loss_places: OnceLock<FxHashMap<Node<'a>, Vec<(TableKey, usize)>>>,
+    /// How often each `change()` runs, on columns known or not.
+    change_runs: FxHashMap<Node<'a>, usize>,
     /// Each `dropColumn()` of a column that an index or a foreign key still uses, with that column.
     pub indexed_drops: FxHashMap<Node<'a>, String>,
     /// The code that may change the schema and that could not be followed, such as raw SQL.
@@ -139,13 +141,21 @@ impl<'a> Schema<'a> {
         }
     }
 
-    /// What a call of `change()` drops.
-    pub fn loss_at(&self, call: Node<'a>) -> Option<&Loss<'a>> {
+    /// What a call of `change()` drops. In a loop or a helper, one call has a loss for each column.
+    pub fn losses_at(&self, call: Node<'a>) -> Vec<&Loss<'a>> {
         let places = self.loss_places.get_or_init(|| {
-            let losses = self.losses.values().flat_map(|losses| losses.iter().enumerate());
-            losses.rev().map(|(position, loss)| (loss.call, (loss.table.clone(), position))).collect()
+            let mut places: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            for (position, loss) in self.losses.values().flat_map(|losses| losses.iter().enumerate()) {
+                places.entry(loss.call).or_default().push((loss.table.clone(), position));
+            }
+            places
         });
-        places.get(&call).map(|(table, position)| &self.losses[table][*position])
+        places.get(&call).into_iter().flatten().map(|(table, position)| &self.losses[table][*position]).collect()
+    }
+
+    /// How many columns a call of `change()` serves.
+    pub fn runs_of(&self, call: Node<'a>) -> usize {
+        self.change_runs.get(&call).copied().unwrap_or(0)
     }
 
     fn drop_table(&mut self, key: &TableKey) {

@@ -24,6 +24,8 @@ pub struct Loss<'a> {
     pub(super) column: String,
     /// Each with the PHP of its arguments; none if the column's definition was not found.
     pub modifiers: Option<Vec<(&'static str, String)>>,
+    /// Why restating them may not give the column that the migration gave.
+    pub doubt: Option<&'static str>,
 }
 
 impl Loss<'_> {
@@ -235,7 +237,13 @@ impl<'a> Replay<'_, 'a> {
         table.partial |= place.is_conditional;
         // A new foreign key comes last.
         let last_key = table.foreign_keys.last().map(|own| own.on.clone());
-        change(&mut Blueprint { schema: self.schema, scope, key, table: &mut table });
+        change(&mut Blueprint {
+            schema: self.schema,
+            scope,
+            key,
+            table: &mut table,
+            is_conditional: place.is_conditional,
+        });
         let gained_keys = table.foreign_keys.last().map(|own| own.on.clone()) != last_key;
         self.schema.tables.insert(key.clone(), table);
         if gained_keys {
@@ -271,7 +279,8 @@ impl<'a> Replay<'_, 'a> {
                     });
                     place.is_conditional &= !is_guarded;
                     let partial = scope.argument(call, 0, "table").known().is_none();
-                    self.schema.tables.insert(key.clone(), Table { partial, ..Table::default() });
+                    let has_variants = place.is_conditional && self.schema.tables.contains_key(&key);
+                    self.schema.tables.insert(key.clone(), Table { partial, has_variants, ..Table::default() });
                 }
                 match scope.argument(call, 1, "callback").closure() {
                     Some(closure) => self.enter(closure, scope, &place.handing(Some(&key), closure, 0)),

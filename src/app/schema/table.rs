@@ -16,6 +16,9 @@ pub struct Table {
     pub foreign_keys: Vec<ForeignKey>,
     /// Something that cannot be followed, such as raw SQL, has a part in the table.
     pub partial: bool,
+    /// Branches of the code create it in different ways.
+    #[serde(skip)]
+    pub(super) has_variants: bool,
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -30,6 +33,19 @@ pub struct Column {
     pub partial: bool,
     /// Each modifier with the PHP of its arguments, such as `default` with `0`.
     pub modifiers: BTreeMap<&'static str, String>,
+    /// Which modifiers it has depends on a condition.
+    #[serde(skip)]
+    pub(super) has_variants: bool,
+}
+
+/// What a type holds, which decides the modifiers that it takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Family {
+    ShortText,
+    LongText,
+    Number,
+    Moment,
+    Other,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -55,6 +71,21 @@ pub struct ForeignKey {
 impl Column {
     pub fn is_nullable(&self) -> bool {
         self.modifiers.contains_key("nullable")
+    }
+
+    pub(super) fn family(&self) -> Family {
+        let name = self.type_name.to_ascii_lowercase();
+        let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
+        match () {
+            () if has(&["point", "interval", "linestring"]) => Family::Other,
+            () if has(&["text"]) => Family::LongText,
+            () if has(&["char", "string", "uuid", "ulid", "enum", "address"]) || name == "set" => Family::ShortText,
+            () if has(&["int", "increments", "id", "serial", "bool", "dec", "numeric", "float", "double", "real"]) => {
+                Family::Number
+            }
+            () if has(&["date", "time"]) => Family::Moment,
+            () => Family::Other,
+        }
     }
 
     /// What PHP gets when it reads the column without a cast.

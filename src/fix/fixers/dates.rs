@@ -1,15 +1,19 @@
 //! Moves a model's `$dates` into its casts.
 
-use std::collections::HashSet;
-
 use crate::{
     fix::{
         context::{Context, Place},
         draft::Draft,
-        layout::{before, comments_in, indent_at, mark_at, name_span, own_line_start, past_comment, previous_code},
+        hierarchy::descendants,
+        layout::{
+            before, comments_in, declaration_end, indent_at, mark_at, name_span, own_line_start, past_comment,
+            previous_code,
+        },
         splice::copy,
     },
     php::{Class, ClassKind, Key, Kind, MemberKind, Node, Span},
+    scan::Clue,
+    version::Series,
 };
 
 const CASTS: Key = Key::exact("casts");
@@ -22,16 +26,24 @@ pub(super) fn to_casts<'a>(
     let list = dates.initial_value().filter(|list| list.kind() == Kind::Array)?;
     let is_read = file.node(model.node).subtree().any(|node| node.is(Kind::Property, dates.key()));
     let is_column = |item: Node| matches!(item.kind(), Kind::String | Kind::ClassConstant);
-    let own_casts = model.member(MemberKind::Property, CASTS);
-    if is_read || !list.children().all(is_column) || hides_or_is_hidden(context, model, dates, own_casts.is_some()) {
+    let declared_casts = model.member(MemberKind::Property, CASTS);
+    if is_read || !list.children().all(is_column) || hides_or_is_hidden(context, model, dates, declared_casts.is_some())
+    {
         return None;
     }
     let quote = if list.child(0)?.text().starts_with('"') { '"' } else { '\'' };
     let cast = format!(" => {quote}datetime{quote}");
-    let uncast: HashSet<&str> = finding.site.clues.facts.iter().map(String::as_str).collect();
-    let is_uncast = |item: &Node| uncast.contains(item.string().unwrap_or(item.text()));
+    let Clue::UncastDates(uncast) = &finding.site.clue else { return None };
+    let is_uncast = |item: &Node| uncast.binary_search(&item.id).is_ok();
+    if let Some(reason) = doubt(context, model, dates, list) {
+        draft.doubt(reason);
+    }
+    // Laravel 10 does not call `casts()`.
     let method = model.member(MemberKind::Method, const { Key::of("casts") });
-    let casts = match (own_casts, method) {
+    let method = method.filter(|method| {
+        context.upgrade.to >= Series::major(11) && file.node(method.node).returned_values().count() == 1
+    });
+    let casts = match (declared_casts, method) {
         (Some(property), _) => file.node(property.node).initial_value()?,
         (None, Some(method)) => file.node(method.node).returned_values().last()?,
         (None, None) => {
@@ -42,7 +54,7 @@ pub(super) fn to_casts<'a>(
     };
 
     let doc = model.member(MemberKind::Property, dates.key())?.doc;
-    let end = if dates.text().ends_with(';') { dates.span().end } else { mark_at(file, dates.span().end, ';')? + 1 };
+    let end = declaration_end(dates)?;
     let start = if doc.range().is_empty() { dates.span().start } else { doc.start.min(dates.span().start) };
     let whole = Span { start, end: past_comment(file, end) };
     // `protected $table, $dates;` declares more than the one.
@@ -65,6 +77,35 @@ pub(super) fn to_casts<'a>(
     entries.extend(comments.into_iter().map(text));
     draft.delete(file, whole);
     append(draft, casts, &entries)
+}
+
+/// Why the casts may reach other columns than `$dates` did.
+fn doubt<'a>(context: &'a Context<'a>, model: &Class, dates: Node<'a>, list: Node<'a>) -> Option<String> {
+    let (world, children) = (context.target(), descendants(context, model.name.key));
+    for child in &children {
+        let declaration = |key| world.real(child.class.name.key, MemberKind::Property, key);
+        let child_dates = declaration(dates.key()).and_then(|found| found.node()).filter(|found| *found != dates);
+        let has_other_casts = declaration(CASTS)
+            .is_some_and(|found| found.host != model.name.key && world.is_a(found.host, model.name.key));
+        let lists_all =
+            |other: Node| list.children().all(|item| item.string().is_some_and(|column| other.lists(column)));
+        if child_dates.is_some_and(|other| !other.initial_value().is_some_and(lists_all)) && !has_other_casts {
+            return Some(format!(
+                "`{}` has other `$dates`, and would inherit these casts.",
+                child.class.display_name()
+            ));
+        }
+    }
+    let replaces_list = |node: Node| {
+        let is_list = node.is(Kind::Property, CASTS) || node.is(Kind::Property, dates.key());
+        let is_merged = |value: Node| value.all_named(node.key()).next().is_some();
+        is_list && node.assigned_value().is_some_and(|value| !is_merged(value))
+    };
+    let family = children.into_iter().chain(context.app().ancestry(model.name.key));
+    let mut replacing = family.filter(|relative| relative.node().subtree().any(replaces_list));
+    replacing
+        .next()
+        .map(|relative| format!("`{}` sets `$casts` or `$dates` as it runs.", relative.class.display_name()))
 }
 
 /// `$casts` is not merged along the lineage: a class's own replaces its parent's.

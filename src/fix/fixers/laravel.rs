@@ -4,13 +4,16 @@ use crate::{
     fix::{
         context::Place,
         draft::Draft,
+        expression::is_result_used,
+        hierarchy::descendants,
+        imports::nodes_in,
         layout::{
-            indent_at, indent_unit, mark_at, name_span, own_line_start, past_comment, prepend, previous_code,
-            statement_span,
+            declaration_end, indent_at, indent_unit, name_span, own_line_start, past_comment, prepend, previous_code,
         },
-        remedies,
+        remedies, rename,
     },
-    php::{Key, Kind, MemberKind, Node, Role, Span},
+    php::{Key, Kind, MemberKind, Node, PhpFile, Role, Span},
+    scan::Clue,
 };
 
 /// Makes an override call the method that it replaces, first of all.
@@ -23,7 +26,8 @@ pub(super) fn paginate_with_bootstrap<'a>(draft: &mut Draft<'a>, Place { context
     let only_one = || elsewhere.next().filter(|_| elsewhere.next().is_none());
     let file = context.file("app/Providers/AppServiceProvider.php").or_else(only_one)?;
     let provider = file.classes.first()?;
-    let call = format!("{}::useBootstrap();", draft.class(file, r"Illuminate\Pagination\Paginator"));
+    let call =
+        format!("{}::useBootstrap();", draft.class(file.node(provider.node), r"Illuminate\Pagination\Paginator"));
     if let Some(boot) = provider.member(MemberKind::Method, const { Key::of("boot") }) {
         return prepend(draft, file.node(boot.node), &call);
     }
@@ -31,7 +35,8 @@ pub(super) fn paginate_with_bootstrap<'a>(draft: &mut Draft<'a>, Place { context
     let extends_framework = provider.parent.as_ref()?.key == const { Key::of(r"Illuminate\Support\ServiceProvider") };
     let method = format!("public function boot()\n{{\n{unit}{call}\n}}");
     match own_line_start(file, class.span().end - 1) {
-        _ if !extends_framework => return None,
+        // A new `boot()` would hide that of another parent or of a trait.
+        _ if !extends_framework || !provider.traits.is_empty() => return None,
         Some(end) if !provider.members.is_empty() => {
             draft.insert(file, end, method.lines().fold("\n".to_owned(), |text, line| text + unit + line + "\n"));
         }
@@ -41,13 +46,24 @@ pub(super) fn paginate_with_bootstrap<'a>(draft: &mut Draft<'a>, Place { context
 }
 
 /// Declares `$keyType` below `$incrementing`.
-pub(super) fn string_key_type<'a>(draft: &mut Draft<'a>, Place { node, finding, .. }: Place<'a, '_>) -> Option<()> {
-    let file = node.file;
-    let end = if node.text().ends_with(';') { node.span().end } else { mark_at(file, node.span().end, ';')? + 1 };
+pub(super) fn string_key_type<'a>(
+    draft: &mut Draft<'a>,
+    Place { context, node, finding }: Place<'a, '_>,
+) -> Option<()> {
     // A trait may not give an inherited property another value.
-    node.enclosing_class()?.parent.as_ref()?;
-    let (indent, key_type) = (indent_at(file, node.span().start), finding.site.clues.facts.first()?);
-    draft.insert(file, past_comment(file, end), format!("\n\n{indent}protected $keyType = '{key_type}';"));
+    let model =
+        node.enclosing_class().filter(|model| model.parent.is_some() && finding.site.clue == Clue::StringKey)?;
+    let (file, end) = (node.file, declaration_end(node)?);
+    let indent = indent_at(file, node.span().start);
+    draft.insert(file, past_comment(file, end), format!("\n\n{indent}protected $keyType = 'string';"));
+    let table_of = |class| context.target().model(class).and_then(|model| model.table());
+    for child in descendants(context, model.name.key) {
+        let declares = |name: &str| child.class.member(MemberKind::Property, Key::exact(name)).is_some();
+        let has_other_table = table_of(child.class.name.key) != table_of(model.name.key);
+        if !declares("keyType") && (has_other_table || declares("primaryKey") || declares("incrementing")) {
+            draft.doubt(format!("`{}` would inherit the type, and may have another key.", child.class.display_name()));
+        }
+    }
     Some(())
 }
 
@@ -67,15 +83,17 @@ pub(super) fn space_after_as<'a>(draft: &mut Draft<'a>, Place { node, finding, .
 
 /// `Input` was the `Request` facade, but for `get()`, which read the input.
 pub(super) fn input_facade<'a>(draft: &mut Draft<'a>, place: Place<'a, '_>) -> Option<()> {
-    draft.throughout_file(place.node, REQUEST, |draft| input_to_request(draft, place))
+    draft.throughout_region(place.node, REQUEST, |draft| input_to_request(draft, place))
 }
 
 const REQUEST: &str = r"Illuminate\Support\Facades\Request";
 
 fn input_to_request<'a>(draft: &mut Draft<'a>, Place { node, context, .. }: Place<'a, '_>) -> Option<()> {
-    let file = node.file;
-    let is_use = |other: &Node| matches!(other.kind(), Kind::ClassName(role) if role != Role::Import);
-    for name in file.nodes_named(node.key()).filter(is_use) {
+    let (file, imports) = (node.file, context.imports(node.file, node.span().start));
+    let is_use = |other: &Node| {
+        other.key() == node.key() && matches!(other.kind(), Kind::ClassName(role) if role != Role::Import)
+    };
+    for name in nodes_in(file, imports.region).filter(is_use) {
         match name.chained()? {
             call if call.kind() == Kind::StaticCall => {
                 let request = draft.class_like(name, REQUEST);
@@ -88,7 +106,7 @@ fn input_to_request<'a>(draft: &mut Draft<'a>, Place { node, context, .. }: Plac
             _ => return None,
         }
     }
-    context.imports(file).find(node.key()).into_iter().for_each(|_| draft.patch(file).dropped_imports.push(node.key()));
+    imports.find(node.key()).into_iter().for_each(|import| draft.drop_import(import.node));
     (!draft.patches.is_empty()).then_some(())
 }
 
@@ -99,7 +117,10 @@ pub(super) fn symfony_message<'a>(draft: &mut Draft<'a>, Place { node: call, .. 
         let add = headers.and_then(Node::chained).filter(|call| call.key() == const { Key::of("addTextHeader") });
         // Symfony wants these as addresses, dates or ids.
         let typed = ["date", "from", "sender", "reply-to", "to", "cc", "bcc", "message-id", "return-path"];
-        let name = add.and_then(|call| call.argument(0)?.string());
+        let is_last = |call: &Node| {
+            call.chained().is_none() && call.parent().is_some_and(|outer| !matches!(outer.kind(), Kind::Assign(_)))
+        };
+        let name = add.filter(is_last).and_then(|call| call.argument(0)?.string());
         name.is_some_and(|name| !typed.contains(&name.to_ascii_lowercase().as_str()))
     }
     let new = match call.written_name().to_ascii_lowercase().as_str() {
@@ -113,6 +134,9 @@ pub(super) fn symfony_message<'a>(draft: &mut Draft<'a>, Place { node: call, .. 
                 Span { start: name_span(call).start, end: name_span(transport).end },
                 "getSymfonyTransport",
             );
+            if is_result_used(transport) {
+                draft.doubt("Symfony's transport has other methods than SwiftMailer's: port what is done with it.");
+            }
             return Some(());
         }
         "withswiftmessage" => {
@@ -153,25 +177,24 @@ pub(super) fn disk_path<'a>(draft: &mut Draft<'a>, Place { node, context, .. }: 
     Some(())
 }
 
-/// `dispatchNow()` ran any job in place. `dispatchSync()` puts a queueable one through the sync queue.
-pub(super) fn dispatch_sync<'a>(draft: &mut Draft<'a>, Place { context, node: call, .. }: Place<'a, '_>) -> Option<()> {
-    let world = context.start();
-    let job = if call.kind() == Kind::StaticCall { world.receiver(call) } else { world.value(call.argument(0)?) };
-    let is_queued =
-        job.classes().any(|class| world.is_a(class, const { Key::of(r"Illuminate\Contracts\Queue\ShouldQueue") }));
-    let is_result_used = statement_span(call).is_none()
-        && call.ancestors().nth(1).is_none_or(|outer| outer.kind() != Kind::ArrowFunction);
-    if is_queued && is_result_used {
-        return None;
+/// The rule's messages are looked up under its new name.
+pub(super) fn current_password<'a>(draft: &mut Draft<'a>, Place { context, node, .. }: Place<'a, '_>) -> Option<()> {
+    rename::string(draft, node, &[("password".to_owned(), "current_password".to_owned())].into())?;
+    let is_message = |pair: Node| {
+        let key = pair.child(0).filter(|_| pair.kind() == Kind::Pair).and_then(Node::string);
+        let is_among_messages =
+            || pair.enclosing_function().is_some_and(|method| method.key() == const { Key::of("messages") });
+        key.is_some_and(|key| key.ends_with(".password") || (key == "password" && is_among_messages()))
+    };
+    let lacks_message = |file: &&PhpFile| {
+        let is_translation =
+            file.path.ends_with("/validation.php") && file.path.split('/').any(|folder| folder == "lang");
+        is_translation && file.root().returned_values().any(|lines| lines.item("current_password").is_none())
+    };
+    if node.file.root().subtree().any(is_message) {
+        draft.doubt("A message for the rule `password` must be renamed to `current_password` with it.");
+    } else if let Some(file) = context.files().find(lacks_message) {
+        draft.doubt(format!("{} needs a line for `current_password` first.", file.path));
     }
-    if is_queued || job.classes().all(|class| world.class(class).is_none()) {
-        let review = "A `ShouldQueue` job now goes through the sync queue: it is serialised, and the call does not return its result.";
-        draft.review = Some(review.to_owned());
-    }
-    draft.edit(
-        call.file,
-        name_span(call),
-        if call.kind() == Kind::FunctionCall { "dispatch_sync" } else { "dispatchSync" },
-    );
     Some(())
 }

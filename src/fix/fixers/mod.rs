@@ -1,18 +1,23 @@
-//! Fixers: the edits that a rename or a template cannot express. An entry calls one with `"fixer": "name"`.
+//! Fixers: the edits that a rename or a template cannot express. A rule calls one with `"fixer": "name"`.
 
 mod carbon;
 mod dates;
+mod dispatch;
 mod factories;
 mod laravel;
 mod php;
+mod properties;
+mod proxies;
 mod queries;
+mod returns;
 mod seeders;
 mod signatures;
+mod widening;
 
 use std::{cell::OnceCell, collections::HashSet, rc::Rc};
 
-use super::{context::Place, draft::Draft, rename};
-use crate::php::Node;
+use super::{context::Place, draft::Draft, moved_class};
+use crate::{php::Node, scan::Clue};
 
 /// What is worked out once for the whole project.
 #[derive(Default)]
@@ -37,10 +42,11 @@ const FIXERS: &[(&str, Fixer)] = &[
     ("carbon-difference", Local(carbon::difference)),
     ("case-colon", Local(php::case_colon)),
     ("cast-to-int", Local(php::cast_to_int)),
+    ("current-password", Local(laravel::current_password)),
     ("dates-to-casts", Local(dates::to_casts)),
-    ("declare-property", Local(php::declare_property)),
+    ("declare-property", Local(properties::declare)),
     ("disk-path", Local(laravel::disk_path)),
-    ("dispatch-sync", Local(laravel::dispatch_sync)),
+    ("dispatch-sync", Local(dispatch::in_place)),
     ("drop-default", Local(php::drop_default)),
     ("escape-directive", Local(laravel::escape_directive)),
     ("explicit-nullable", Local(php::explicit_nullable)),
@@ -49,7 +55,7 @@ const FIXERS: &[(&str, Fixer)] = &[
     ("interpolation-braces", Local(php::interpolation_braces)),
     ("left-ternary", Local(php::left_ternary)),
     ("legacy-factories", Local(factories::require_legacy_package)),
-    ("moved-class", Local(|draft, place| rename::class(draft, place, place.finding.site.clues.facts.first()?))),
+    ("moved-class", Local(follow_class)),
     ("paginate-with-bootstrap", Local(laravel::paginate_with_bootstrap)),
     ("restate-modifiers", Local(queries::restate_modifiers)),
     ("seeder-namespace", ProjectWide(seeders::move_all)),
@@ -58,16 +64,30 @@ const FIXERS: &[(&str, Fixer)] = &[
     ("square-offset", Local(php::square_offset)),
     ("string-key-type", Local(laravel::string_key_type)),
     ("symfony-message", Local(laravel::symfony_message)),
-    ("throwable-parameter", Local(signatures::throwable_parameter)),
+    ("throwable-parameter", Local(widening::throwable_parameter)),
+    ("trusted-proxies", Local(proxies::use_built_in)),
     ("unwrap-expression", Local(queries::unwrap_expression)),
 ];
 
 pub(super) fn exists(name: &str) -> bool {
-    FIXERS.iter().any(|(own, _)| *own == name)
+    named(name).is_some()
+}
+
+pub(super) fn is_project_wide(name: &str) -> bool {
+    matches!(named(name), Some(ProjectWide(_)))
+}
+
+fn named(name: &str) -> Option<&'static Fixer> {
+    FIXERS.iter().find(|(listed, _)| *listed == name).map(|(_, fixer)| fixer)
+}
+
+fn follow_class<'a>(draft: &mut Draft<'a>, place: Place<'a, '_>) -> Option<()> {
+    let Clue::Successor(new) = &place.finding.site.clue else { return None };
+    moved_class::rename(draft, place, new)
 }
 
 pub(super) fn run<'a>(name: &str, place: Place<'a, '_>) -> Option<Rc<Draft<'a>>> {
-    match FIXERS.iter().find(|(own, _)| *own == name)?.1 {
+    match named(name)? {
         ProjectWide(fixer) => fixer(place),
         Local(fixer) => {
             let mut draft = place.draft();

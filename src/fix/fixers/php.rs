@@ -4,10 +4,11 @@ use crate::{
     fix::{
         context::Place,
         draft::Draft,
-        layout::{after, argument_spans, before, find_mark, is_tight, is_word, mark_at, name_span, next_code, prepend},
+        layout::{after, before, find_mark, is_variadic, is_word, mark_at, name_span, next_code},
         splice::copy,
+        template::rewrite_expression,
     },
-    php::{Key, Kind, Node, Span},
+    php::{Builtin, Kind, Node, Role, Span},
 };
 
 /// The nodes at and around a piece of odd syntax, innermost first.
@@ -30,7 +31,7 @@ pub(super) fn type_span(node: Node) -> Option<Span> {
         let word = after(file, start).split(|c| !is_word(c) && c != '\\').next()?;
         if !["public", "protected", "private", "readonly", "static", "var"]
             .iter()
-            .any(|own| own.eq_ignore_ascii_case(word))
+            .any(|modifier| modifier.eq_ignore_ascii_case(word))
         {
             break;
         }
@@ -53,16 +54,29 @@ pub(super) fn explicit_nullable<'a>(draft: &mut Draft<'a>, place: Place<'a, '_>)
     };
     draft.edit(file, span, nullable);
     // Before a required parameter, the default only served to allow null.
-    let is_required = |other: Node| other.initial_value().is_none() && !other.text().contains("...");
+    let is_required = |other: Node| other.initial_value().is_none() && !is_variadic(other);
     if param.parent()?.params().any(|other| other.id > param.id && is_required(other)) {
-        drop_default(draft, Place { node: param, ..place })?;
+        draft.edit(file, default_span(param), "");
     }
     Some(())
 }
 
+fn default_span(param: Node) -> Span {
+    Span { start: name_span(param).end, end: param.span().end }
+}
+
 pub(super) fn drop_default<'a>(draft: &mut Draft<'a>, Place { node: param, .. }: Place<'a, '_>) -> Option<()> {
-    (param.kind() == Kind::Param)
-        .then(|| draft.edit(param.file, Span { start: name_span(param).end, end: param.span().end }, ""))
+    let function = param.parent().filter(|_| param.kind() == Kind::Param)?;
+    draft.edit(param.file, default_span(param), "");
+    // The router and the container fill in objects themselves, and take the default for what they lack.
+    let is_injected = |other: Node| other.children().any(|part| part.kind() == Kind::ClassName(Role::Type));
+    let mut required = function.params().filter(|other| other.id > param.id && other.initial_value().is_none());
+    if function.kind() != Kind::Function && required.all(is_injected) {
+        draft.doubt(
+            "If the router or the container calls this, it uses the default: move the parameter to the end instead.",
+        );
+    }
+    Some(())
 }
 
 pub(super) fn square_offset<'a>(draft: &mut Draft<'a>, place: Place<'a, '_>) -> Option<()> {
@@ -118,37 +132,31 @@ pub(super) fn interpolation_braces<'a>(
     Some(())
 }
 
-/// Public and untyped, as PHP made it.
-pub(super) fn declare_property<'a>(draft: &mut Draft<'a>, Place { node, context, .. }: Place<'a, '_>) -> Option<()> {
-    let class = match node.receiver()? {
-        this if this.kind() == Kind::This => node.file.node(node.enclosing_class()?.node),
-        object => context.app().class(context.target().value(object).classes().next()?)?.node(),
-    };
-    // These tell a property that is null from one that is not there yet.
-    let tells_absence = ["property_exists", "get_object_vars", "__get"]
-        .iter()
-        .any(|name| class.all_named(Key::of(name)).next().is_some());
-    (!tells_absence).then(|| prepend(draft, class, &format!("public ${};", copy(node.file, name_span(node)))))?
-}
-
 /// Casts a call's first argument, or a config key's value.
-pub(super) fn cast_to_int<'a>(draft: &mut Draft<'a>, Place { node, .. }: Place<'a, '_>) -> Option<()> {
-    let (value, span) = match node.kind() {
-        Kind::Pair => node.child(1).map(|value| (value, value.span()))?,
+pub(super) fn cast_to_int<'a>(draft: &mut Draft<'a>, Place { context, node, .. }: Place<'a, '_>) -> Option<()> {
+    let value = match node.kind() {
+        Kind::Pair => node.child(1)?,
         // `add()` takes the amount and the unit in either order.
         _ if node.is_named(&["add", "addUnit"]) && node.argument(1)?.resolved().kind() != Kind::String => return None,
-        _ => (node.argument(0).filter(|value| value.kind() != Kind::Spread)?, *argument_spans(node)?.first()?),
+        _ => node.argument(0).filter(|value| value.kind() != Kind::Spread)?,
     };
-    match value.string().map(str::parse::<u32>) {
-        Some(Ok(number)) => draft.replace(value, number.to_string()),
-        Some(Err(_)) => return None,
-        None if is_tight(value) || (span != value.span() && node.file.text(span).starts_with('(')) => {
-            draft.insert(node.file, span.start, "(int) ")
-        }
-        None => {
-            draft.insert(node.file, span.start, "(int) (");
-            draft.insert(node.file, span.end, ")");
-        }
+    if let Some(text) = value.string() {
+        draft.replace(value, text.parse::<u32>().ok()?.to_string());
+        return Some(());
     }
-    Some(())
+    // Carbon's units take null for 0, as the cast does. Elsewhere null means "not given".
+    let may_be_null = context.start().value(value).builtin.intersects(Builtin::NULL | Builtin::MIXED);
+    if may_be_null && node.kind() == Kind::Pair {
+        let default = match (node.child(0)?.string()?, node.parent()?.item("driver").and_then(Node::string)) {
+            ("port", Some("ftp")) => 21,
+            ("port", Some("sftp")) => 22,
+            ("timeout", Some("ftp" | "sftp")) => 90,
+            _ => return None,
+        };
+        return rewrite_expression(draft, value, &format!("(int) ({{self}} ?? {default})"));
+    }
+    if may_be_null && node.is_named(&["week", "isoWeek", "add", "addUnit"]) {
+        draft.doubt("The value may be null, which this method does not take for 0.");
+    }
+    rewrite_expression(draft, value, "(int) {self}")
 }

@@ -4,9 +4,11 @@ use crate::{
     fix::{
         context::Place,
         draft::Draft,
-        layout::{argument_spans, before, indent_at, is_pure, is_tight, own_line_start},
+        expression::{self, is_pure, is_result_used, needs_brackets, starts_interpolation},
+        layout::{argument_spans, before, indent_at, is_blade, own_line_start},
     },
     php::{Builtin, Key, Kind, Node, Operator, Span},
+    scan::Clue,
 };
 
 /// Takes the SQL out of a `DB::raw()` whose value is only ever used as a string.
@@ -24,10 +26,20 @@ pub(super) fn unwrap_expression<'a>(draft: &mut Draft<'a>, Place { node, .. }: P
     };
     let is_only_text = match parent.child(0).filter(|_| parent.kind() == Kind::Assign(None)) {
         Some(variable) if variable.kind() == Kind::Variable => {
-            let scope = raw.enclosing_function().unwrap_or(raw.file.root());
+            let scope = raw.enclosing_function().filter(|function| function.kind() != Kind::ArrowFunction);
+            let scope = scope.unwrap_or(raw.file.root());
+            // An enclosing function may see the variable through `use (&…)`.
+            let outermost = raw.ancestors().filter(|outer| outer.is_function_like()).last().unwrap_or(scope);
             let mut reads =
-                scope.subtree().filter(|read| read.is(Kind::Variable, variable.key()) && !read.is_written());
-            reads.all(is_text) && !scope.text().contains("compact(")
+                outermost.all_named(variable.key()).filter(|read| read.kind() == Kind::Variable && !read.is_written());
+            let hands_on_variables = |node: Node| match node.kind() {
+                Kind::FunctionCall => node.is_named(&["compact", "get_defined_vars"]),
+                kind => kind == Kind::Include,
+            };
+            reads.all(is_text)
+                && (!is_result_used(parent) || is_text(parent))
+                && !scope.subtree().any(hands_on_variables)
+                && !(is_blade(raw.file) && raw.file.mentions("@include"))
         }
         _ => is_text(raw),
     };
@@ -36,10 +48,11 @@ pub(super) fn unwrap_expression<'a>(draft: &mut Draft<'a>, Place { node, .. }: P
     if !is_only_text || !raw.receiver().is_some_and(|receiver| is_pure(receiver) || is_connection(receiver)) {
         return None;
     }
-    let stands_alone = raw.as_argument().is_some() || parent.kind() == Kind::Assign(None);
-    let is_safe =
-        stands_alone || is_tight(sql) || (sql.kind() == parent.kind() && sql.kind() == Kind::Binary(Operator::Concat));
-    let (open, close) = if is_safe { ("", "") } else { ("(", ")") };
+    if starts_interpolation(raw) || raw.is_nullsafe() {
+        return None;
+    }
+    let has_brackets = span != sql.span() && raw.file.text(span).starts_with('(');
+    let (open, close) = if !has_brackets && needs_brackets(sql, raw) { ("(", ")") } else { ("", "") };
     draft.edit(raw.file, Span { start: raw.span().start, end: span.start }, open);
     draft.edit(raw.file, Span { start: span.end, end: raw.span().end }, close);
     Some(())
@@ -53,32 +66,29 @@ pub(super) fn restate_modifiers<'a>(
     let file = change.file;
     let arrow = before(file, change.focus().start).trim_end().strip_suffix("->")?.len() as u32;
     let separator = own_line_start(file, arrow).map_or(String::new(), |_| format!("\n{}", indent_at(file, arrow)));
+    let Clue::LostModifiers { modifiers, doubt } = &finding.site.clue else { return None };
     let mut calls = String::new();
-    for modifier in &finding.site.clues.facts {
-        let (name, value) = modifier.strip_suffix(')')?.split_once('(')?;
-        let value = match value.trim_start_matches('\\').strip_prefix("DB::raw(").and_then(|sql| sql.strip_suffix(')'))
-        {
-            Some(sql) if is_literal(sql) => {
-                format!("{}::raw({sql})", draft.class(file, r"Illuminate\Support\Facades\DB"))
-            }
-            _ => Some(value.to_owned()).filter(|value| is_literal(value))?,
-        };
+    for (name, value) in modifiers {
+        let value = if value.is_empty() { String::new() } else { portable(draft, change, value)? };
         calls += &format!("->{name}({value}){separator}");
     }
+    doubt.iter().for_each(|reason| draft.doubt(*reason));
     (!calls.is_empty()).then(|| draft.insert(file, arrow, calls))
 }
 
-/// Whether PHP from another file means the same here.
-fn is_literal(php: &str) -> bool {
-    let is_quoted = |quote: char| {
-        let inner = php.strip_prefix(quote).and_then(|rest| rest.strip_suffix(quote));
-        inner.is_some_and(|inner| {
-            let plain = inner.replace("\\\\", "").replace(&format!("\\{quote}"), "");
-            !plain.contains(quote) && (quote == '\'' || !plain.contains('$'))
+/// PHP from another migration, if it can be made to mean the same at this node.
+fn portable<'a>(draft: &mut Draft<'a>, near: Node<'a>, php: &str) -> Option<String> {
+    let is_literal = |node: Node| {
+        node.subtree().all(|part| {
+            matches!(part.kind(), Kind::True | Kind::False | Kind::Int | Kind::Float | Kind::String | Kind::Negate)
         })
     };
-    ["", "true", "false"].contains(&php.to_ascii_lowercase().as_str())
-        || (php.parse::<f64>().is_ok() && php.ends_with(|c: char| c.is_ascii_digit()))
-        || is_quoted('\'')
-        || is_quoted('"')
+    let parsed = expression::parse(php)?;
+    let value = parsed.root().child(0)?;
+    if is_literal(value) {
+        return Some(php.to_owned());
+    }
+    let is_raw = value.is(Kind::StaticCall, const { Key::of("raw") }) && value.receiver()?.name()?.is_named("DB");
+    let sql = value.argument(0).filter(|sql| is_raw && is_literal(*sql))?;
+    Some(format!("{}::raw({})", draft.class(near, r"Illuminate\Support\Facades\DB"), sql.text()))
 }

@@ -7,11 +7,11 @@ use crate::{
         context::{Context, Place},
         draft::Draft,
         imports::{Import, short_name},
-        layout::{is_blade, opening_tag, own_line_end},
+        layout::{is_blade, is_magic_constant, opening_tag, own_line_end},
         manifest::ManifestEdit,
         splice::{Edit, copy_edited, uses_crlf},
     },
-    php::{Key, KeyMap, Kind, Node, PhpFile, Role, Span},
+    php::{Key, KeyMap, Kind, Node, Operator, PhpFile, Role, Span},
 };
 
 const NAMESPACE: &str = r"Database\Seeders";
@@ -38,9 +38,9 @@ fn draft<'a>(context: &'a Context<'a>) -> Option<Rc<Draft<'a>>> {
         context.files().filter_map(|file| Some((name_in_folder(file)?, file))).collect();
     let names: KeyMap<String> =
         seeders.iter().map(|(name, _)| (Key::of(name), format!("{NAMESPACE}\\{name}"))).collect();
-    if names.len() < seeders.len().max(1)
-        || context.sources.skipped.iter().any(|skipped| skipped.file.starts_with(OLD_FOLDER))
-    {
+    let skipped = context.sources.skipped.iter().map(|skipped| &skipped.file);
+    let mut unread = skipped.chain(context.sources.excluded.files().map(|file| &file.path));
+    if names.len() < seeders.len().max(1) || unread.any(|path| path.starts_with(OLD_FOLDER)) {
         return None;
     }
     let mut draft = Draft::new(context);
@@ -49,16 +49,16 @@ fn draft<'a>(context: &'a Context<'a>) -> Option<Rc<Draft<'a>>> {
         let is_simple = matches!(&file.classes[..], [class] if class.name.text == name)
             && file.globals.is_empty()
             && file.namespaces.is_empty();
-        let is_placed = ["__DIR__", "__FILE__", "/seeds"].iter().any(|word| file.source.contains(word));
-        if !is_simple || (path != file.path && (is_placed || context.file(&path).is_some())) {
+        let is_placed = |node: Node| is_magic_constant(node, &["__DIR__", "__FILE__"]) || names_folder(node);
+        let must_stay = || file.root().subtree().any(is_placed) || context.file(&path).is_some();
+        if !is_simple || (path != file.path && must_stay()) || context.unread_file_with(&[name]).is_some() {
             return None;
         }
         draft.deleted.push(file);
         draft.written.push((path, namespaced(context, file, &names)?));
     }
     for file in context.files().filter(|file| name_in_folder(file).is_none()) {
-        let names_folder = |text: &str| text.contains(OLD_FOLDER) || text.starts_with("seeds/");
-        if file.source.contains("seeds") && file.root().subtree().filter_map(Node::string).any(names_folder) {
+        if file.root().subtree().any(names_folder) {
             return None;
         }
         follow(&mut draft, context, file, &names)?;
@@ -66,14 +66,80 @@ fn draft<'a>(context: &'a Context<'a>) -> Option<Rc<Draft<'a>>> {
     draft.manifest.push(ManifestEdit::Autoload {
         namespace: r"Database\Seeders\",
         folder: FOLDER,
-        old_folder: OLD_FOLDER,
+        old_folder: Some(OLD_FOLDER),
     });
     draft.finish()
 }
 
+fn names_folder(node: Node) -> bool {
+    let text = node.string().or_else(|| (node.kind() == Kind::Interpolation).then(|| node.text().trim_matches('"')));
+    let is_for_path = || node.as_argument().is_some_and(|(call, _)| call.is_named(&["database_path", "databasePath"]));
+    text.is_some_and(|text| text.contains("/seeds") || text.starts_with("seeds/") || (text == "seeds" && is_for_path()))
+}
+
+/// What a string has to do with the seeders.
+enum Mention<'s> {
+    None,
+    /// It stands for this class.
+    Class(&'s str),
+    /// It may name one, or be a part of a name.
+    Unclear,
+}
+
+fn mention<'s>(node: Node, seeders: &'s KeyMap<String>) -> Mention<'s> {
+    let is_in_seeder = name_in_folder(node.file).is_some();
+    let is_joined = node.parent().is_some_and(|outer| outer.kind() == Kind::Binary(Operator::Concat));
+    let text = match node.kind() {
+        Kind::String => node.string().unwrap_or_default().trim_start_matches('\\'),
+        // A name that is put together would lack the namespace.
+        Kind::Interpolation if node.text().ends_with("Seeder\"") && !is_for_command(node) => return Mention::Unclear,
+        _ => return Mention::None,
+    };
+    let name = text.split(['@', ':']).next().unwrap_or_default();
+    match seeders.get(&Key::of(name)) {
+        _ if is_for_command(node) => Mention::None,
+        Some(new) if name == text && takes_class(node, is_in_seeder) => Mention::Class(new),
+        // `'Countries'` may be the class, or the table that it fills.
+        Some(new) if name == short_name(new) && !is_key(node) && (is_in_seeder || name.ends_with("Seeder")) => {
+            Mention::Unclear
+        }
+        None if is_joined && text.ends_with("Seeder") && !text.contains(' ') => Mention::Unclear,
+        _ => Mention::None,
+    }
+}
+
+/// The call that takes a string, alone or in a list.
+fn call_taking(node: Node<'_>) -> Option<Node<'_>> {
+    let is_wrapping = |outer: &Node| matches!(outer.kind(), Kind::Array | Kind::Pair | Kind::Binary(Operator::Concat));
+    node.ancestors().take_while(is_wrapping).last().unwrap_or(node).as_argument().map(|(call, _)| call)
+}
+
+/// `db:seed` adds the namespace to a bare name.
+fn is_for_command(node: Node) -> bool {
+    let option =
+        node.ancestors().take(2).find(|outer| outer.kind() == Kind::Pair).and_then(|pair| pair.child(0)?.string());
+    matches!(option, Some("--class" | "--seeder"))
+        || call_taking(node).is_some_and(|call| call.is(Kind::MethodCall, const { Key::of("seed") }))
+}
+
+fn takes_class(node: Node, is_in_seeder: bool) -> bool {
+    let is_whole = node.parent().is_some_and(|outer| !matches!(outer.kind(), Kind::Pair | Kind::Binary(_)));
+    call_taking(node).filter(|_| is_whole).is_some_and(|call| match call.kind() {
+        Kind::FunctionCall => call.is_named(&["app", "resolve", "class_exists"]) && call.argument(0) == Some(node),
+        _ if is_in_seeder && call.receiver().is_some_and(|this| this.kind() == Kind::This) => {
+            call.is_named(&["call*", "resolve"])
+        }
+        _ => {
+            call.is_named(&["make"])
+                && call.argument(0) == Some(node)
+                && call.receiver().is_some_and(|app| app.is_named(&["app"]))
+        }
+    })
+}
+
 /// The seeder's text in its new namespace, where every other name keeps its meaning.
 fn namespaced<'a>(context: &'a Context<'a>, file: &'a PhpFile, seeders: &KeyMap<String>) -> Option<String> {
-    let (imports, mut edits) = (context.imports(file), Vec::new());
+    let (imports, mut edits) = (context.imports(file, 0), Vec::new());
     let mut edit = |span, text: String| edits.push(Edit { span, text });
     let is_imported = |node: Node| {
         imports
@@ -95,21 +161,14 @@ fn namespaced<'a>(context: &'a Context<'a>, file: &'a PhpFile, seeders: &KeyMap<
             {
                 return None;
             }
-            Kind::String => match node.string().map(|text| text.trim_start_matches('\\')) {
-                Some(name) if let Some(new) = seeders.get(&Key::of(name)).filter(|_| !is_key(node)) => {
-                    if name.to_ascii_lowercase().ends_with("seeder") || is_called(node) {
-                        edit(node.span(), format!("{}::class", short_name(new)));
-                    } else if name == short_name(new) {
-                        // `'Countries'` may be the class, or the table that it fills.
-                        return None;
-                    }
-                }
-                // A name that is put together would lack the namespace.
-                Some(part) if part.ends_with("Seeder") && node.parent()?.kind() != Kind::Pair => return None,
-                _ => {}
+            // These give the seeder's name, which changes.
+            _ if is_magic_constant(node, &["__CLASS__", "__METHOD__", "__NAMESPACE__"]) => return None,
+            Kind::FunctionCall if node.is_named(&["get_class", "get_called_class"]) => return None,
+            _ => match mention(node, seeders) {
+                Mention::None => {}
+                Mention::Class(new) => edit(node.span(), format!("{}::class", short_name(new))),
+                Mention::Unclear => return None,
             },
-            Kind::Interpolation if node.text().ends_with("Seeder\"") => return None,
-            _ => {}
         }
     }
     let at = imports.first_place();
@@ -119,36 +178,32 @@ fn namespaced<'a>(context: &'a Context<'a>, file: &'a PhpFile, seeders: &KeyMap<
     opening_tag(file).map(|_| copy_edited(file, file.root().span(), edits))
 }
 
-/// Whether the string is given to `$this->call()` or its kin, alone or in a list.
-fn is_called(node: Node) -> bool {
-    let value = node.parent().filter(|list| list.kind() == Kind::Array).unwrap_or(node);
-    value.as_argument().is_some_and(|(call, _)| {
-        call.written_name().starts_with("call") && call.receiver().is_some_and(|this| this.kind() == Kind::This)
-    })
-}
-
 fn is_key(node: Node) -> bool {
     node.parent().is_some_and(|parent| {
         parent.kind() == Kind::Index || (parent.kind() == Kind::Pair && parent.child(0) == Some(node))
     })
 }
 
-/// Points another file's references at the new names. Those in strings are the commands', which add the namespace.
+/// Points another file's references at the new names.
 fn follow<'a>(
     draft: &mut Draft<'a>,
     context: &'a Context<'a>,
     file: &'a PhpFile,
     seeders: &KeyMap<String>,
 ) -> Option<()> {
-    for node in
-        file.root().subtree().filter(|node| matches!(node.kind(), Kind::ClassName(role) if role != Role::Parent))
-    {
-        let Some(new) = seeders.get(&node.key()) else { continue };
-        let imports = context.imports(file);
+    for node in file.root().subtree() {
+        match mention(node, seeders) {
+            Mention::None => {}
+            Mention::Class(new) => draft.replace(node, format!("\\{new}::class")),
+            Mention::Unclear => return None,
+        }
+        let is_class = matches!(node.kind(), Kind::ClassName(role) if role != Role::Parent);
+        let Some(new) = seeders.get(&node.key()).filter(|_| is_class) else { continue };
+        let imports = context.imports(file, node.span().start);
         match imports.find(node.key()) {
             Some(import) if import.node == node => {
-                draft.patch(file).dropped_imports.push(node.key());
-                draft.patch(file).imports.push(Import { class: new.clone(), alias: import.alias.to_owned() });
+                draft.drop_import(node);
+                draft.import(node, Import { class: new.clone(), alias: import.alias.to_owned() });
             }
             Some(_) if !node.text().starts_with('\\') => {}
             _ if is_blade(file) && node.kind() == Kind::ClassName(Role::Import) => return None,

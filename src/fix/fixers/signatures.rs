@@ -1,14 +1,22 @@
 //! Brings an override in line with its new parent, as far as that keeps what the code does.
 
-use super::php::type_span;
+use std::collections::HashSet;
+
+use super::{
+    php::type_span,
+    returns::{Fit, Wanted},
+    widening::{Widening, retag},
+};
 use crate::{
     fix::{
-        context::Place,
+        context::{Context, Place},
         draft::Draft,
+        expression::is_result_used,
+        hierarchy::overrides,
         imports::mentions,
         layout::{
             argument_spans, before, find_mark, has_plain_arguments, indent_at, mark_at, name_span, next_code,
-            open_brace, open_parenthesis, own_line_start, statement_span, statements,
+            open_brace, open_parenthesis, own_line_start,
         },
     },
     php::{Builtin, Flags, Key, Kind, Member, MemberKind, Name, Node, PhpFile, Role, Span, Type},
@@ -16,17 +24,30 @@ use crate::{
     version::Series,
 };
 
-struct Override<'d, 'a> {
-    draft: &'d mut Draft<'a>,
-    world: &'a World<'a>,
+/// One declaration of the app's.
+#[derive(Clone, Copy)]
+struct Declaration<'a> {
     node: Node<'a>,
     class: Key,
-    own: &'a Member,
+    member: &'a Member,
+}
+
+struct Override<'d, 'a> {
+    draft: &'d mut Draft<'a>,
+    context: &'a Context<'a>,
+    world: &'a World<'a>,
+    /// The declaration at hand.
+    node: Node<'a>,
+    class: Key,
+    member: &'a Member,
     parent: &'a Member,
+    /// The parameters whose types have changed.
+    widened: HashSet<Node<'a>>,
     /// The oldest PHP that accepts the edits against the old parent; none if no PHP does.
     needs_php: Option<Series>,
 }
 
+/// The overrides of the member change with it, since PHP holds them to its new signature.
 pub(super) fn align<'a>(draft: &mut Draft<'a>, Place { context, finding, node }: Place<'a, '_>) -> Option<()> {
     let kind = match node.kind() {
         Kind::Method => MemberKind::Method,
@@ -34,70 +55,54 @@ pub(super) fn align<'a>(draft: &mut Draft<'a>, Place { context, finding, node }:
         _ => return None,
     };
     let (class, owner) = (node.enclosing_class()?, Key::of(finding.symbol.as_ref()?.split_once("::")?.0));
-    let (world, own) = (context.target(), class.member(kind, node.key())?);
+    let (world, member) = (context.target(), class.member(kind, node.key())?);
     let parent = world.real(owner, kind, node.key())?.member;
     let stop = context.upgrade.stops.iter().position(|stop| stop.laravel == finding.version)?;
-    let earlier = context.world(stop.saturating_sub(1));
-    let ancestors = std::iter::once(owner).chain(class.parent.iter().chain(&class.interfaces).map(|name| name.key));
-    let old = ancestors
-        .filter_map(|class| earlier.real(class, kind, node.key()))
-        .find(|found| found.node().is_none())?
-        .member;
+    // The API of a package or of PHP may change while Laravel stays.
+    let is_changed_since = |stop: usize| {
+        let ancestors = std::iter::once(owner).chain(class.parent.iter().chain(&class.interfaces).map(|name| name.key));
+        let mut inherited = ancestors.filter_map(|class| context.world(stop).real(class, kind, node.key()));
+        inherited.find(|found| found.node().is_none()).is_some_and(|found| {
+            let old = found.member;
+            (old.flags - Flags::DEPRECATED, &old.params, &old.declared)
+                != (parent.flags - Flags::DEPRECATED, &parent.params, &parent.declared)
+        })
+    };
     // Where the parent's member is new, or has not changed, the two share a name by accident.
-    let is_unchanged = (old.flags - Flags::DEPRECATED, &old.params, &old.declared)
-        == (parent.flags - Flags::DEPRECATED, &parent.params, &parent.declared);
-    let differs = |flag| own.flags.contains(flag) != parent.flags.contains(flag);
-    if is_unchanged
+    let is_changed = is_changed_since(stop.saturating_sub(1)) || is_changed_since(context.upgrade.start());
+    let differs = |flag| member.flags.contains(flag) != parent.flags.contains(flag);
+    if !is_changed
         || parent.flags.contains(Flags::FINAL)
-        || differs(Flags::STATIC)
-        || differs(Flags::BY_REFERENCE)
-        || differs(Flags::READONLY)
+        || [Flags::STATIC, Flags::BY_REFERENCE, Flags::READONLY].into_iter().any(differs)
     {
         return None;
     }
 
-    let needs_php = Some(Series::minor(7, 2));
-    let mut fixer = Override { draft, world, node, class: class.name.key, own, parent, needs_php };
-    fixer.visibility()?;
+    let mut family = vec![Declaration { node, class: class.name.key, member }];
+    for found in overrides(context, node, kind) {
+        family.push(Declaration { node: found.node()?, class: found.host, member: found.member });
+    }
+    draft.doubt_if_unread(&[class.name.short(), &member.name.text, "extends"]);
+    let (widened, needs_php) = (HashSet::new(), Some(Series::minor(7, 2)));
+    let mut fixer = Override { draft, context, world, node, class: class.name.key, member, parent, widened, needs_php };
+    for &declaration in &family {
+        fixer.turn_to(declaration);
+        fixer.visibility()?;
+        if kind == MemberKind::Method { fixer.parameters()? } else { fixer.property_type()? }
+    }
     if kind == MemberKind::Method {
-        fixer.parameters()?;
-        fixer.return_type()?;
-    } else {
-        fixer.property_type()?;
+        fixer.return_types(&family)?;
     }
     let is_compatible = fixer.needs_php.is_some_and(|php| php <= context.upgrade.php_before);
     draft.is_compatible = Some(is_compatible);
     draft.patches.iter().any(|patch| !patch.edits.is_empty()).then_some(())
 }
 
-/// Widens a method's `Exception` parameter.
-pub(super) fn throwable_parameter<'a>(draft: &mut Draft<'a>, Place { node: method, .. }: Place<'a, '_>) -> Option<()> {
-    let is_exception = |class: &Node| class.is(Kind::ClassName(Role::Type), const { Key::of("Exception") });
-    let (param, class) = method.params().find_map(|param| Some((param, param.children().find(is_exception)?)))?;
-    let throwable = draft.class_like(class, "Throwable");
-    draft.replace(class, throwable);
-    retag(draft, param, "Throwable");
-    Some(())
-}
-
-/// Changes the class in a parameter's `@param` tag along with the parameter's own.
-fn retag<'a>(draft: &mut Draft<'a>, param: Node<'a>, new: &str) -> Option<()> {
-    let (file, method, class) =
-        (param.file, param.parent()?, param.children().find(|child| child.kind() == Kind::ClassName(Role::Type))?);
-    let doc = method.enclosing_class()?.member(MemberKind::Method, method.key())?.doc;
-    let variable = format!("${}", param.written_name());
-    file.text(doc).match_indices("@param").find_map(|(at, tag)| {
-        let start = next_code(file, doc.start + (at + tag.len()) as u32);
-        let mut words = file.text(Span { start, end: doc.end }).split_whitespace();
-        let written = words.next().filter(|written| written.rsplit('\\').next() == class.name().map(Name::short))?;
-        (words.next()? == variable).then(|| {
-            let spelled = if written.contains('\\') { format!("\\{new}") } else { draft.class_like(class, new) };
-            draft.edit(file, Span { start, end: start + written.len() as u32 }, spelled);
-        })
-    })
-}
-
 impl<'a> Override<'_, 'a> {
+    fn turn_to(&mut self, Declaration { node, class, member }: Declaration<'a>) {
+        (self.node, self.class, self.member) = (node, class, member);
+    }
+
     fn file(&self) -> &'a PhpFile {
         self.node.file
     }
@@ -113,12 +118,12 @@ impl<'a> Override<'_, 'a> {
 
     /// The type as this file would write it, in full where the class that it replaces was.
     fn spell(&mut self, wanted: &Type, like: Option<Node<'a>>) -> String {
-        let (mut spelled, file) = (Type { element: None, ..wanted.clone() }, self.file());
+        let mut spelled = Type { element: None, ..wanted.clone() };
         for name in spelled.classes.iter_mut().flat_map(|class| std::iter::once(&mut class.name).chain(&mut class.and))
         {
             *name = Name::new(match like {
                 Some(old) => self.draft.class_like(old, &name.text),
-                None => self.draft.class(file, &name.text),
+                None => self.draft.class(self.node, &name.text),
             });
         }
         let text = spelled.to_string();
@@ -132,8 +137,8 @@ impl<'a> Override<'_, 'a> {
     }
 
     fn visibility(&mut self) -> Option<()> {
-        if self.own.flags.restriction() > self.parent.flags.restriction() {
-            let (old, start) = (self.own.flags.visibility(), self.node.span().start);
+        if self.member.flags.restriction() > self.parent.flags.restriction() {
+            let (old, start) = (self.member.flags.visibility(), self.node.span().start);
             let at =
                 start + mentions(self.file().text(Span { start, end: self.node.focus().start }), old).last()? as u32;
             self.draft.edit(
@@ -147,8 +152,8 @@ impl<'a> Override<'_, 'a> {
 
     fn parameters(&mut self) -> Option<()> {
         let (file, nodes) = (self.file(), self.node.params().collect::<Vec<_>>());
-        for (position, (mine, &node)) in self.own.params.iter().zip(&nodes).enumerate() {
-            let is_required = position < self.own.required_params();
+        for (position, (mine, &node)) in self.member.params.iter().zip(&nodes).enumerate() {
+            let is_required = position < self.member.required_params();
             let Some(theirs) = self.parent.param_at(position) else {
                 (!is_required).then_some(())?;
                 continue;
@@ -158,6 +163,7 @@ impl<'a> Override<'_, 'a> {
                 (type_span(node)?, mine.declared.is_empty() || mine.declared.builtin.contains(Builtin::MIXED));
             if !takes_all && theirs.declared.is_empty() {
                 self.draft.edit(file, Span { end: next_code(file, span.end), ..span }, "");
+                self.doubt_conversion(node, &mine.declared);
             } else if !takes_all && self.is_subtype(&theirs.declared, &mine.declared) == Some(false) {
                 // The body was written for the old type, which is safe only if that is still among those that come.
                 (self.is_subtype(&mine.declared, &theirs.declared)?
@@ -170,6 +176,10 @@ impl<'a> Override<'_, 'a> {
                     retag(self.draft, node, &class.name.text);
                 }
                 self.need(Some((7, 4)));
+                self.doubt_conversion(node, &mine.declared);
+                self.widened.insert(node);
+                let (context, old, new) = (self.context, &mine.declared, &theirs.declared);
+                Widening { context, old, new, seen: &mut self.widened }.follow(self.draft, node);
             }
             if is_required && position >= self.parent.required_params() {
                 let default = theirs.default.as_ref().filter(|_| !mine.flags.contains(Flags::OPTIONAL))?;
@@ -179,8 +189,19 @@ impl<'a> Override<'_, 'a> {
         self.new_parameters(&nodes)
     }
 
+    /// A scalar type converts what it is given, as `int` does `'5'`.
+    fn doubt_conversion(&mut self, param: Node, old: &Type) {
+        if old.builtin.intersects(Builtin::SCALAR) {
+            self.draft.doubt(format!(
+                "PHP no longer converts `${}` to `{old:#}`, which the body may count on.",
+                param.written_name()
+            ));
+        }
+    }
+
     fn new_parameters(&mut self, nodes: &[Node<'a>]) -> Option<()> {
-        let added = self.parent.params.get(nodes.len()..).filter(|_| self.own.variadic().is_none()).unwrap_or_default();
+        let added =
+            self.parent.params.get(nodes.len()..).filter(|_| self.member.variadic().is_none()).unwrap_or_default();
         let (mut declared, mut passed) = (Vec::new(), Vec::new());
         for param in added {
             let is_taken = self
@@ -211,7 +232,7 @@ impl<'a> Override<'_, 'a> {
                 && call.enclosing_function() == Some(self.node)
                 && has_plain_arguments(*call)
                 && call.arguments().count() == nodes.len()
-                && (statement_span(*call).is_some() || call.parent().is_some_and(|outer| outer.kind() == Kind::Return))
+                && (!is_result_used(*call) || call.parent().is_some_and(|outer| outer.kind() == Kind::Return))
         };
         let calls: Vec<Node> = self.node.subtree().filter(passes_on).collect();
         for &call in &calls {
@@ -220,97 +241,84 @@ impl<'a> Override<'_, 'a> {
         }
         if calls.is_empty() && open_brace(self.node).is_some() {
             self.draft.review =
-                Some(format!("`{}()` now takes `{}`, but does not use it yet.", self.own.name, passed.join("`, `")));
+                Some(format!("`{}()` now takes `{}`, but does not use it yet.", self.member.name, passed.join("`, `")));
         }
         Some(())
     }
 
-    fn return_type(&mut self) -> Option<()> {
-        let (file, wanted) = (self.file(), &self.parent.declared);
-        if wanted.is_empty()
-            || (!self.own.declared.is_empty() && self.is_subtype(&self.own.declared, wanted) != Some(false))
-        {
+    /// All get the type or none does: a child without it would not load.
+    fn return_types(&mut self, family: &[Declaration<'a>]) -> Option<()> {
+        let (world, declared) = (self.world, &self.parent.declared);
+        let lacks_it = |Declaration { member, class, .. }: &&Declaration| {
+            member.declared.is_empty()
+                || world.is_subtype(TypeIn(&member.declared, *class), TypeIn(declared, *class)) == Some(false)
+        };
+        if declared.is_empty() || !lacks_it(&&family[0]) {
             return Some(());
         }
-        if !self.body_fits(wanted) {
-            let start = self.node.span().start;
-            let gap = own_line_start(file, start).map_or(" ".to_owned(), |_| format!("\n{}", indent_at(file, start)));
-            // Before PHP 8 this is a comment, which takes the rest of its line.
-            self.need(Some(if gap == " " { (8, 0) } else { (7, 2) }));
-            return self
-                .parent
-                .flags
-                .contains(Flags::TENTATIVE)
-                .then(|| self.draft.insert(file, start, format!("#[\\ReturnTypeWillChange]{gap}")));
+        let fit = |declaration: &Declaration<'a>| {
+            Wanted { world, declared, class: declaration.class }.by_body(declaration.node)
+        };
+        match family.iter().filter(lacks_it).map(fit).min()? {
+            Fit::Yes if self.draft.doubt.is_none() => {}
+            _ if self.parent.flags.contains(Flags::TENTATIVE) => {
+                // The attribute binds no child, read or not.
+                if self.draft.patches.iter().all(|patch| patch.edits.is_empty()) {
+                    self.draft.doubt = None;
+                }
+                self.turn_to(family[0]);
+                self.put_off_return_type();
+                return Some(());
+            }
+            Fit::Yes => {}
+            Fit::Unknown => self.draft.doubt(format!("The body is not known to return `{declared:#}` in every case.")),
+            Fit::No => return None,
         }
+        family.iter().filter(lacks_it).try_for_each(|&declaration| {
+            self.turn_to(declaration);
+            self.return_type()
+        })
+    }
+
+    fn put_off_return_type(&mut self) {
+        let (file, start) = (self.file(), self.node.span().start);
+        let gap = own_line_start(file, start).map_or(" ".to_owned(), |_| format!("\n{}", indent_at(file, start)));
+        // Before PHP 8 this is a comment, which takes the rest of its line.
+        self.need(Some(if gap == " " { (8, 0) } else { (7, 2) }));
+        self.draft.insert(file, start, format!("#[\\ReturnTypeWillChange]{gap}"));
+    }
+
+    fn return_type(&mut self) -> Option<()> {
+        let (file, parent) = (self.file(), self.parent);
         let last = self.node.params().last().map_or(name_span(self.node).end, |last| last.span().end);
         let close = find_mark(file, last, &[')'])? + 1;
         let end = match mark_at(file, close, ':') {
             Some(colon) => before(file, find_mark(file, colon, &['{', ';'])?).trim_end().len() as u32,
             None => close,
         };
-        let spelled = self.spell(wanted, None);
+        let spelled = self.spell(&parent.declared, None);
         self.draft.edit(file, Span { start: close, end }, format!(": {spelled}"));
         Some(())
     }
 
-    /// Whether the method, as it is, can be trusted to return this type.
-    fn body_fits(&self, wanted: &Type) -> bool {
-        let returns = self
-            .node
-            .subtree()
-            .filter(|node| node.kind() == Kind::Return && node.enclosing_function() == Some(self.node));
-        let values: Vec<Option<Node>> = returns.map(|statement| statement.child(0)).collect();
-        match () {
-            () if open_brace(self.node).is_none() => true,
-            () if self.node.yields() => {
-                self.world.accepts_object(TypeIn(wanted, self.class), &[const { Key::of("Generator") }]) == Some(true)
-            }
-            () if wanted.builtin == Builtin::VOID => values.iter().all(Option::is_none),
-            () => {
-                statements(self.node).last().is_some_and(ends)
-                    && values.iter().all(|value| value.is_some_and(|value| self.may_be(value, wanted)))
-            }
-        }
-    }
-
-    /// False only if the value is known to be of another type.
-    fn may_be(&self, value: Node<'a>, wanted: &Type) -> bool {
-        let known = self.world.value(value);
-        let mut allowed = wanted.builtin | Builtin::MIXED | Builtin::OBJECT | Builtin::SELF | Builtin::STATIC;
-        allowed.set(Builtin::ARRAY, wanted.builtin.intersects(Builtin::ARRAY | Builtin::ITERABLE));
-        allowed.set(Builtin::INT, wanted.builtin.intersects(Builtin::NUMBER));
-        let is_own = |class: Key| {
-            wanted.builtin.contains(Builtin::STATIC)
-                && (self.world.is_a(class, self.class) || self.world.is_a(self.class, class))
-        };
-        let is_accepted = |class: Key| {
-            is_own(class) || self.world.accepts_object(TypeIn(wanted, self.class), &[class]) != Some(false)
-        };
-        wanted.builtin.contains(Builtin::MIXED) || (allowed.contains(known.builtin) && known.classes().all(is_accepted))
-    }
-
     fn property_type(&mut self) -> Option<()> {
-        let wanted = &self.parent.declared;
-        if self.own.declared != *wanted {
-            self.node.initial_value().filter(|value| self.own.declared.is_empty() && self.may_be(*value, wanted))?;
-            let (at, spelled) = (type_span(self.node)?.start, self.spell(wanted, None));
-            self.draft.insert(self.node.file, at, format!("{spelled} "));
-            self.need(None);
+        let declared = &self.parent.declared;
+        if self.member.declared == *declared {
+            return Some(());
         }
+        let initial = self.node.initial_value().filter(|_| self.member.declared.is_empty())?;
+        let assigned = self.node.parent()?.all_named(self.node.key()).filter(|access| access.receiver().is_some());
+        let wanted = Wanted { world: self.world, declared, class: self.class };
+        match assigned.filter_map(Node::assigned_value).chain([initial]).map(|value| wanted.by_value(value)).min()? {
+            Fit::Yes => {}
+            Fit::Unknown => {
+                self.draft.doubt(format!("Not all that the property is given is known to be `{declared:#}`."))
+            }
+            Fit::No => return None,
+        }
+        let (at, spelled) = (type_span(self.node)?.start, self.spell(declared, None));
+        self.draft.insert(self.node.file, at, format!("{spelled} "));
+        self.need(None);
         Some(())
-    }
-}
-
-/// Whether no run gets past this statement.
-fn ends(statement: Node) -> bool {
-    let is_branch = |node: &Node| matches!(node.kind(), Kind::Block | Kind::Catch);
-    let all_branches_end =
-        || statement.children().filter(is_branch).all(|branch| branch.children().last().is_some_and(ends));
-    match statement.kind() {
-        Kind::Return | Kind::Throw => true,
-        Kind::If => statement.children().count() % 2 == 1 && all_branches_end(),
-        Kind::Try => all_branches_end(),
-        _ => false,
     }
 }

@@ -4,7 +4,7 @@ use super::{Break, instead, rule};
 use crate::{
     kb::Level,
     php::{Class, ClassKind, Flags, Key, Kind, Node, Role},
-    scan::Scanner,
+    scan::{Clue, Scanner},
     semantic::{guards::is_guarded, usage::Use, world::World},
 };
 
@@ -61,7 +61,7 @@ impl<'a> Scanner<'a> {
         };
         let message = format!("`{name}` {fate}.{consequence}");
         let mut found = Break::new(rule::CLASS_REMOVED, name.to_string(), node, level, release, message);
-        found.hit.clues.facts.extend(successor.map(str::to_owned));
+        found.hit.clue = successor.map_or(Clue::None, |name| Clue::Successor(name.to_owned()));
         Some(found)
     }
 

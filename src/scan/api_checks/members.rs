@@ -223,7 +223,7 @@ impl<'a> Scanner<'a> {
         );
         let level = if is_likely { Level::Warning } else { Level::Note };
         let mut found = Break::new(rule::METHOD_REMOVED, owner.symbol(), node, level, release, message);
-        found.hit.clues.is_guess = true;
+        found.hit.is_guess = true;
         Some(found)
     }
 

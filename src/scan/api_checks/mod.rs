@@ -15,7 +15,7 @@ use std::fmt;
 pub(super) use self::compatibility::{Conflict, conflict};
 use super::{
     Scanner,
-    finding::{Clues, Hit},
+    finding::{Clue, Hit},
 };
 use crate::{
     api::{FRAMEWORK, PHP, Touch},
@@ -81,7 +81,7 @@ impl<'a> Break<'a> {
             symbols: vec![symbol],
             is_left_over: false,
             arrival,
-            hit: Hit { node, span: node.focus(), level, message, stop, clues: Clues::default() },
+            hit: Hit { node, span: node.focus(), level, message, stop, is_guess: false, clue: Clue::None },
         }
     }
 }

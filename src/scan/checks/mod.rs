@@ -15,7 +15,7 @@ mod policies;
 mod routing;
 mod values;
 
-use super::{Scanner, finding::Clues};
+use super::{Scanner, finding::Clue};
 use crate::{
     kb::Level,
     php::{Node, PhpFile, Piece},
@@ -29,16 +29,18 @@ pub(super) struct Objection<'a> {
     pub level: Level,
     /// What `{detail}` stands for in the entry's message.
     pub detail: String,
-    pub clues: Clues,
+    /// The class of the receiver is not known.
+    pub is_guess: bool,
+    pub clue: Clue,
 }
 
 impl<'a> Objection<'a> {
     pub fn new(node: Node<'a>, level: Level, detail: impl Into<String>) -> Self {
-        Self { node, level, detail: detail.into(), clues: Clues::default() }
+        Self { node, level, detail: detail.into(), is_guess: false, clue: Clue::None }
     }
 
-    fn with_facts(self, facts: Vec<String>) -> Self {
-        Self { clues: Clues { facts, ..self.clues }, ..self }
+    fn with_clue(self, clue: Clue) -> Self {
+        Self { clue, ..self }
     }
 }
 

@@ -4,7 +4,7 @@ use super::Objection;
 use crate::{
     kb::Level,
     php::{Builtin, Key, Kind, Node},
-    scan::Scanner,
+    scan::{Clue, Scanner},
     semantic::{model::Model, usage::Use},
 };
 
@@ -54,9 +54,11 @@ pub(super) fn dates_without_cast<'a>(scanner: &Scanner<'a>, property: Node<'a>) 
     };
     let written = |column: Node<'a>| column.string().unwrap_or(column.text());
     let uncast = property.initial_value()?.items().map(|(_, column)| column).filter(|column| !is_cast(*column));
-    let columns: Vec<String> = uncast.map(|column| written(column).to_owned()).collect();
-    (!columns.is_empty())
-        .then(|| Objection::new(property, Level::Error, format!("`{}`", columns.join("`, `"))).with_facts(columns))
+    let (items, columns): (Vec<_>, Vec<_>) = uncast.map(|column| (column.id, written(column))).unzip();
+    (!columns.is_empty()).then(|| {
+        Objection::new(property, Level::Error, format!("`{}`", columns.join("`, `")))
+            .with_clue(Clue::UncastDates(items))
+    })
 }
 
 /// Given `$casts`: the entries whose type is neither one of Eloquent's nor a class.
@@ -91,8 +93,8 @@ pub(super) fn string_key<'a>(scanner: &Scanner<'a>, property: Node<'a>) -> Optio
         }
         _ => Level::Warning,
     };
-    let known_type = (column == Some(Builtin::STRING)).then(|| "string".to_owned());
-    Some(Objection::new(property, level, format!("`{key}`")).with_facts(known_type.into_iter().collect()))
+    let clue = if column == Some(Builtin::STRING) { Clue::StringKey } else { Clue::None };
+    Some(Objection::new(property, level, format!("`{key}`")).with_clue(clue))
 }
 
 /// Given a call on a model or its query: whether the attribute that it names has an accessor, or a cast to an array or object.

@@ -14,7 +14,9 @@ impl<'a> Scanner<'a> {
         let rules = &self.rules.rules;
         // A class that cannot be loaded is no matter of judgement.
         let is_replaceable = found.rule != rule::OVERRIDE_INCOMPATIBLE;
-        if is_replaceable && rules.iter().any(|rule| covers(rule.entry, &rule.entry.detection.replaces_api, found)) {
+        // A rule knows nothing of what a later step does to its symbols, such as removing them.
+        let mut informed = rules.iter().filter(|rule| rule.stop >= found.hit.stop);
+        if is_replaceable && informed.any(|rule| covers(rule.entry, &rule.entry.detection.replaces_api, found)) {
             return None;
         }
         // The entry of the step that brings the break explains it best.

@@ -69,7 +69,7 @@ impl<'a> Scanner<'a> {
         });
         for objection in &mut objections {
             objection.level = objection.level.min(ceiling);
-            objection.clues.is_guess = ceiling < Level::Error;
+            objection.is_guess = ceiling < Level::Error;
             if let Some(Objection { level, detail, .. }) = &on_argument {
                 objection.level = objection.level.min(*level);
                 objection.detail.clone_from(detail);

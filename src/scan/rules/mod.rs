@@ -20,7 +20,7 @@ pub(super) use self::usage::is_used_as;
 use super::{
     Scanner,
     checks::Objection,
-    finding::{Clues, Hit},
+    finding::{Clue, Hit},
 };
 use crate::{
     kb::{Entry, KnowledgeBase, Level, Names, Pattern, file_glob, wildcard},
@@ -303,10 +303,10 @@ impl<'a> Scanner<'a> {
                 }
                 let message = rule.entry.message.as_ref().unwrap_or(&rule.entry.title).clone();
                 // Text that fits says nothing certain about the code.
-                let clues = Clues { is_guess: true, ..Clues::default() };
+                let (is_guess, clue) = (true, Clue::None);
                 hits.push((
                     position,
-                    Hit { node: file.root(), span, level: rule.entry.level, message, stop: rule.stop, clues },
+                    Hit { node: file.root(), span, level: rule.entry.level, message, stop: rule.stop, is_guess, clue },
                 ));
             }
         }
@@ -322,7 +322,7 @@ impl<'a> Scanner<'a> {
         if flag.is_some_and(|flag| flag.get().is_some()) {
             return;
         }
-        for Objection { node, level: ceiling, detail, clues } in self.match_at_top(watch.pattern, node, text) {
+        for Objection { node, level: ceiling, detail, is_guess, clue } in self.match_at_top(watch.pattern, node, text) {
             if let Some(flag) = flag {
                 if ceiling > Level::Note {
                     flag.get_or_init(|| self.position.get());
@@ -337,7 +337,7 @@ impl<'a> Scanner<'a> {
             let message = watch.pattern.message.as_ref().or(entry.message.as_ref()).unwrap_or(&entry.title);
             let message = message.replace("{name}", name).replace("{detail}", &detail);
             let level = watch.pattern.level.unwrap_or(entry.level).min(ceiling);
-            hits.push((watch.rule, Hit { node, span, level, message, stop: rule.stop, clues }));
+            hits.push((watch.rule, Hit { node, span, level, message, stop: rule.stop, is_guess, clue }));
         }
     }
 }

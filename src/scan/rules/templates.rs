@@ -22,7 +22,7 @@ impl<'a> Scanner<'a> {
 
     fn judge_piece(&self, watch: Watch<'a>, template: Template<'a>, piece: Piece<'a>) -> Option<Hit<'a>> {
         let (rule, evidence, pattern) = (&self.rules.rules[watch.rule], &self.evidence[watch.rule], watch.pattern);
-        let Objection { node, level: ceiling, detail, clues } = match &pattern.check {
+        let Objection { node, level: ceiling, detail, is_guess, clue } = match &pattern.check {
             Some(name) => checks::run_on_piece(name, self, template.file, piece)?,
             None => Objection::new(template.file.root(), Level::Error, ""),
         };
@@ -47,7 +47,7 @@ impl<'a> Scanner<'a> {
         let message =
             message.replace("{detail}", &detail).replace("{name}", name).replace("{value}", &shortened(value));
         let level = pattern.level.unwrap_or(rule.entry.level).min(ceiling);
-        Some(Hit { node, span: piece.span(), level, message, stop: rule.stop, clues })
+        Some(Hit { node, span: piece.span(), level, message, stop: rule.stop, is_guess, clue })
     }
 }
 

@@ -46,8 +46,12 @@ impl Ignore {
     }
 
     pub(super) fn covers(&self, finding: &Finding) -> bool {
-        (self.ids.is_empty() || self.ids.contains(&finding.rule))
-            && (self.paths.is_empty() || self.matcher.matched_path_or_any_parents(&finding.file, false).is_ignore())
+        self.covers_rule_in(&finding.rule, &finding.file)
+    }
+
+    pub(super) fn covers_rule_in(&self, rule: &str, path: &str) -> bool {
+        (self.ids.is_empty() || self.ids.iter().any(|id| id == rule))
+            && (self.paths.is_empty() || self.matcher.matched_path_or_any_parents(path, false).is_ignore())
     }
 
     pub(super) fn covers_check(&self, check: &ManualCheck) -> bool {

@@ -3,7 +3,11 @@
 mod comments;
 mod ignores;
 
-use std::{collections::HashMap, ops::Range};
+use std::{
+    collections::HashMap,
+    ops::{Range, RangeInclusive},
+    sync::Arc,
+};
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -53,16 +57,45 @@ pub struct UnusedSuppression {
     pub message: String,
 }
 
+/// The places in which rules are suppressed, whether or not they have findings there.
+#[derive(Debug, Default)]
+pub struct Suppressions {
+    ignores: Vec<Ignore>,
+    /// By a file's path, the rule and the lines of each comment.
+    comments: HashMap<String, Vec<(String, RangeInclusive<u32>)>>,
+}
+
+impl Suppressions {
+    pub fn is_empty(&self) -> bool {
+        self.ignores.is_empty() && self.comments.is_empty()
+    }
+
+    /// Whether the rule is suppressed on any of these lines.
+    pub fn cover(&self, rule: &str, path: &str, lines: RangeInclusive<u32>) -> bool {
+        let mut comments = self.comments.get(path).into_iter().flatten();
+        comments.any(|(id, covered)| id == rule && covered.start() <= lines.end() && lines.start() <= covered.end())
+            || self.ignores.iter().any(|ignore| ignore.covers_rule_in(rule, path))
+    }
+}
+
 impl Auditor<'_> {
     /// `marked` are the files that pass [`has_marker`].
     pub(super) fn suppress(&self, audit: &mut Audit, marked: &[&PhpFile]) {
+        let mut suppressions = Suppressions { ignores: self.ignores.clone(), comments: HashMap::new() };
         if !marked.is_empty() {
-            self.apply_comments(audit, marked);
+            for Comment { file, rule, covers, .. } in self.apply_comments(audit, marked) {
+                suppressions
+                    .comments
+                    .entry(file.to_owned())
+                    .or_default()
+                    .extend(rule.map(|id| (id.to_owned(), covers)));
+            }
         }
+        audit.suppressions = Arc::new(suppressions);
         self.apply_ignores(audit);
     }
 
-    fn apply_comments(&self, audit: &mut Audit, files: &[&PhpFile]) {
+    fn apply_comments<'f>(&self, audit: &mut Audit, files: &[&'f PhpFile]) -> Vec<Comment<'f>> {
         let is_rule = |id: &str| self.rules.rules.iter().any(|rule| rule.entry.id == id);
         let comments: Vec<Comment> =
             workers().install(|| files.par_iter().flat_map_iter(|file| comments::find(file, &is_rule)).collect());
@@ -102,6 +135,7 @@ impl Auditor<'_> {
                 message,
             }));
         }
+        comments
     }
 
     fn apply_ignores(&self, audit: &mut Audit) {

@@ -8,7 +8,7 @@ use crate::{
     fix::{
         context::Context,
         imports::{Import, mentions, short_name, sort_key},
-        layout::{comments_in, indent_at, indent_unit, name_span, open_brace, statements},
+        layout::{comments_in, indent_at, indent_unit, is_magic_constant, name_span, open_brace, statements},
         splice::{Edit, copy, copy_edited, uses_crlf},
     },
     php::{Kind, Node, PhpFile, Role, Span},
@@ -64,7 +64,7 @@ fn reads<'a>(closure: Node<'a>, param: Node<'a>) -> impl Iterator<Item = Node<'a
     let is_shadowed = move |read: &Node| {
         read.ancestors()
             .take_while(|outer| *outer != closure)
-            .any(|outer| outer.params().any(|own| own.key() == param.key()))
+            .any(|outer| outer.params().any(|inner| inner.key() == param.key()))
     };
     closure.subtree().filter(move |read| read.is(Kind::Variable, param.key()) && !is_shadowed(read))
 }
@@ -76,7 +76,7 @@ impl<'a> Writer<'_, 'a> {
 
     fn import(&mut self, import: Import) -> String {
         let is_free = !import.alias.eq_ignore_ascii_case(short_name(self.class))
-            && self.imports.iter().all(|own| !own.clashes_with(&import));
+            && self.imports.iter().all(|other| !other.clashes_with(&import));
         if !is_free {
             return format!("\\{}", import.class);
         }
@@ -165,10 +165,11 @@ impl<'a> Writer<'_, 'a> {
     fn moved(&mut self, node: Node<'a>, span: Span, mut edits: Vec<Edit>, depth: usize) -> Option<String> {
         let (file, text) = (node.file, node.file.text(span));
         let folder = |path: &str| path.matches('/').count();
-        if text.contains("__FILE__") || (text.contains("__DIR__") && folder(&file.path) != folder(self.path)) {
+        let uses = |constant| node.subtree().any(|part| is_magic_constant(part, &[constant]));
+        if uses("__FILE__") || (uses("__DIR__") && folder(&file.path) != folder(self.path)) {
             return None;
         }
-        let (imports, mut strings) = (self.context.imports(file), Vec::new());
+        let (imports, mut strings) = (self.context.imports(file, span.start), Vec::new());
         for part in node.subtree().filter(|part| span.start <= part.span().start && part.span().end <= span.end) {
             match (part.kind(), part.name()) {
                 (Kind::String | Kind::Interpolation, _) => strings.push(part.span().range()),

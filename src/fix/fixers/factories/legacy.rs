@@ -54,8 +54,8 @@ pub(super) fn is_factory(node: Node) -> bool {
 /// None if any of the files holds more than registrations, or a model lacks its definition.
 pub(super) fn read<'a>(context: &'a Context<'a>) -> Option<(Vec<&'a PhpFile>, Vec<Model<'a>>)> {
     let is_legacy = |file: &&PhpFile| {
-        file.source.contains("$factory->")
-            && file.root().subtree().any(|node| is_factory(node) && node.enclosing_class().is_none())
+        let mut variables = file.nodes_named(const { Key::exact("factory") });
+        variables.any(|node| is_factory(node) && node.chained().is_some() && node.enclosing_class().is_none())
     };
     let in_folder = |file: &&PhpFile| file.path.split('/').any(|folder| folder.eq_ignore_ascii_case("factories"));
     let files: Vec<&PhpFile> = context.files().filter(in_folder).filter(is_legacy).collect();
@@ -104,7 +104,7 @@ fn read_file<'a>(context: &'a Context<'a>, file: &'a PhpFile, models: &mut Vec<M
         if method == "define" {
             (model.heading, has_definition) = (comments(0, first_import).collect(), true);
         }
-        let state = match state.map(|name| (model.states.iter().position(|own| own.name == name), name)) {
+        let state = match state.map(|name| (model.states.iter().position(|state| state.name == name), name)) {
             None => &mut model.default,
             Some((Some(position), _)) => &mut model.states[position],
             Some((None, name)) => model.states.push_mut(State { name, ..State::default() }),

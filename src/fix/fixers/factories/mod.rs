@@ -1,6 +1,6 @@
 //! Turns closure factories into classes, and `factory()` into calls of those.
 //!
-//! The definitions are converted all together or not at all. The calls follow in the next pass, when the classes exist.
+//! The definitions are converted only if all of them, and all their calls, can be. The calls follow in the next pass, when the classes exist.
 
 mod class;
 mod legacy;
@@ -16,7 +16,7 @@ use crate::{
         manifest::ManifestEdit,
         splice::copy,
     },
-    php::{Key, KeyMap, Kind, MemberKind, Node, Role, Span},
+    php::{Key, KeyMap, Kind, MemberKind, Node, PhpFile, Role, Span},
 };
 
 const FOLDER: &str = "database/factories";
@@ -29,7 +29,7 @@ const HAS_FACTORY: &str = r"Illuminate\Database\Eloquent\Factories\HasFactory";
 pub(super) struct Catalog<'a> {
     by_model: KeyMap<Factory>,
     conversion: Option<Rc<Draft<'a>>>,
-    /// Some definition cannot be converted, so none is.
+    /// Some definition or call cannot be converted, so none is.
     is_stuck: bool,
 }
 
@@ -41,23 +41,26 @@ struct Factory {
 }
 
 impl<'a> Catalog<'a> {
-    fn of(context: &'a Context<'a>) -> &'a Self {
-        context.shared.factories.get_or_init(|| catalog(context).unwrap_or(Self { is_stuck: true, ..Self::default() }))
+    fn of(Place { context, finding, .. }: Place<'a, '_>) -> &'a Self {
+        context
+            .shared
+            .factories
+            .get_or_init(|| catalog(context, &finding.rule).unwrap_or(Self { is_stuck: true, ..Self::default() }))
     }
 }
 
 /// Where the closures cannot be converted, Laravel's own package keeps them running.
-pub(super) fn require_legacy_package<'a>(draft: &mut Draft<'a>, Place { context, .. }: Place<'a, '_>) -> Option<()> {
+pub(super) fn require_legacy_package<'a>(draft: &mut Draft<'a>, place: Place<'a, '_>) -> Option<()> {
     draft.manifest.push(ManifestEdit::Add("laravel/legacy-factories".to_owned()));
     draft.review = Some(
         "The closure factories cannot all be turned into classes safely, so laravel/legacy-factories runs them."
             .to_owned(),
     );
-    Catalog::of(context).is_stuck.then_some(())
+    Catalog::of(place).is_stuck.then_some(())
 }
 
-pub(super) fn convert<'a>(Place { context, node, .. }: Place<'a, '_>) -> Option<Rc<Draft<'a>>> {
-    let catalog = Catalog::of(context);
+pub(super) fn convert<'a>(place: Place<'a, '_>) -> Option<Rc<Draft<'a>>> {
+    let (Place { context, node, .. }, catalog) = (place, Catalog::of(place));
     let first = std::iter::successors(Some(node), |node| node.receiver()).last()?;
     if !first.is(Kind::FunctionCall, const { Key::of("factory") }) {
         let conversion = catalog.conversion.as_ref()?;
@@ -68,7 +71,7 @@ pub(super) fn convert<'a>(Place { context, node, .. }: Place<'a, '_>) -> Option<
     catalog.conversion.clone().or_else(|| draft.finish())
 }
 
-fn catalog<'a>(context: &'a Context<'a>) -> Option<Catalog<'a>> {
+fn catalog<'a>(context: &'a Context<'a>, rule: &str) -> Option<Catalog<'a>> {
     let (mut catalog, world) = (Catalog::default(), context.target());
     for file in context.files().filter(|file| file.path.starts_with(FOLDER)) {
         for class in file.classes.iter().filter(|class| world.is_a(class.name.key, Key::of(FACTORY))) {
@@ -102,15 +105,48 @@ fn catalog<'a>(context: &'a Context<'a>) -> Option<Catalog<'a>> {
         catalog.by_model.insert(Key::of(&model.name), Factory { class, is_discovered, methods });
     }
     if !files.is_empty() {
+        let is_suppressed = |file: &&PhpFile| context.is_suppressed(rule, file, file.root().span());
+        if files.iter().any(is_suppressed) || !can_all_uses_follow(context, &catalog, &files, rule) {
+            return None;
+        }
+        // Other classes in the folder may need its class map.
+        let has_other_classes = context
+            .files()
+            .filter(|file| file.path.starts_with(FOLDER))
+            .flat_map(|file| &file.classes)
+            .any(|class| class.name.text.strip_prefix(NAMESPACE).is_none());
         draft.deleted = files;
         draft.manifest.push(ManifestEdit::Autoload {
             namespace: r"Database\Factories\",
             folder: FOLDER,
-            old_folder: FOLDER,
+            old_folder: (!has_other_classes).then_some(FOLDER),
         });
         catalog.conversion = Some(draft.finish()?);
     }
     Some(catalog)
+}
+
+/// Whether nothing is left that needs the closures, once they are gone.
+fn can_all_uses_follow<'a>(context: &'a Context<'a>, catalog: &Catalog, legacy: &[&PhpFile], rule: &str) -> bool {
+    const HELPER: Key = Key::of("factory");
+    const REGISTRY: Key = Key::of(r"Illuminate\Database\Eloquent\Factory");
+    let is_helper = |node: &Node| node.kind() == Kind::FunctionCall;
+    let can_follow = |helper: Node<'a>| {
+        // A call for a model without a definition has always failed.
+        let model = helper.argument(0).and_then(legacy::model_name);
+        let mut draft = Draft::new(context);
+        model.is_some_and(|model| !catalog.by_model.contains_key(&Key::of(&model)))
+            || (!context.is_suppressed(rule, helper.file, helper.span())
+                && call(&mut draft, context, catalog, helper).and_then(|()| draft.finish()).is_some())
+    };
+    let uses_registry = |node: Node| {
+        node.kind() != Kind::ClassName(Role::Import) && legacy.iter().all(|file| !std::ptr::eq(*file, node.file))
+    };
+    let is_used_in =
+        |file: &PhpFile| file.path.starts_with(FOLDER) || file.nodes_named(HELPER).any(|node| is_helper(&node));
+    context.app().nodes_named(HELPER).filter(is_helper).all(can_follow)
+        && !context.app().nodes_named(REGISTRY).any(uses_registry)
+        && !context.sources.excluded.files().any(is_used_in)
 }
 
 /// The name of a model's factory, and whether it is the one that Laravel looks for.
@@ -155,7 +191,7 @@ fn use_trait<'a>(draft: &mut Draft<'a>, context: &'a Context<'a>, model: Key) ->
     } else if world.is_a(model, Key::of(HAS_FACTORY)) {
         return Some(());
     }
-    let (node, name) = (class.node(), draft.class(class.file, HAS_FACTORY));
+    let (node, name) = (class.node(), draft.class(class.node(), HAS_FACTORY));
     match node.children().filter(|child| child.kind() == Kind::ClassName(Role::UsesTrait)).last() {
         Some(last) => draft.insert(class.file, last.span().end, format!(", {name}")),
         None => prepend(draft, node, &format!("use {name};"))?,
@@ -207,7 +243,7 @@ fn call<'a>(draft: &mut Draft<'a>, context: &'a Context<'a>, catalog: &Catalog, 
     let start = match model.named_class() {
         Some(class) if factory.is_discovered => format!("{}::factory()", copy(file, class.span())),
         None if factory.is_discovered => format!("\\{name}::factory()"),
-        _ => format!("{}::new()", draft.class(file, &factory.class)),
+        _ => format!("{}::new()", draft.class(call, &factory.class)),
     };
     match spans.get(1) {
         Some(count) => {

@@ -1,0 +1,105 @@
+//! Ends the deprecation of a property that its class does not declare.
+
+use crate::{
+    fix::{
+        context::{Context, Place},
+        draft::Draft,
+        hierarchy::descendants,
+        layout::{declaration_end, indent_at, name_span, own_line_start, past_comment, prepend},
+        splice::copy,
+    },
+    php::{ClassKind, Flags, Key, Kind, Member, MemberKind, Node},
+    semantic::index::AppClass,
+};
+
+/// Nothing lists, compares or serialises the properties of these.
+const NEVER_DATA: [Key; 6] = [
+    Key::of(r"PHPUnit\Framework\TestCase"),
+    Key::of(r"Illuminate\Routing\Controller"),
+    Key::of(r"Symfony\Component\Console\Command\Command"),
+    Key::of(r"Illuminate\Support\ServiceProvider"),
+    Key::of(r"Illuminate\Database\Seeder"),
+    Key::of(r"Illuminate\Database\Migrations\Migration"),
+];
+/// Laravel passes on the declared properties of these, to the queue or to a view, and not the others.
+const REFLECTED: [Key; 3] = [
+    Key::of(r"Illuminate\Queue\SerializesModels"),
+    Key::of(r"Illuminate\Mail\Mailable"),
+    Key::of(r"Illuminate\View\Component"),
+];
+
+/// A declared property is there, as null, before it is set, and so shows in JSON, loops and comparisons.
+/// Where that could be seen, the class gets `#[AllowDynamicProperties]` instead, which changes nothing.
+pub(super) fn declare<'a>(draft: &mut Draft<'a>, Place { node, context, .. }: Place<'a, '_>) -> Option<()> {
+    let class = match node.receiver()? {
+        this if this.kind() == Kind::This => AppClass { file: node.file, class: node.enclosing_class()? },
+        object => context.app().class(context.target().value(object).classes().next()?)?,
+    };
+    let (file, declaration) = (class.file, class.node());
+    if class.class.kind != ClassKind::Class || class.class.flags.contains(Flags::READONLY) {
+        return None;
+    }
+    if !is_unseen(context, class, node) {
+        let start = declaration.span().start;
+        // `new class` has no place for the attribute at the start of its node.
+        declaration.parent().filter(|outer| outer.kind() != Kind::New)?;
+        // Before PHP 8 this is a comment, which takes the rest of its line.
+        let indent = own_line_start(file, start).map_or("", |_| indent_at(file, start));
+        draft.insert(file, start, format!("#[\\AllowDynamicProperties]\n{indent}"));
+        return Some(());
+    }
+    // Public and untyped, as PHP made it, and after the others, where PHP listed it.
+    let line = format!("public ${};", copy(node.file, name_span(node)));
+    match declaration.children().filter(|member| member.kind() == Kind::PropertyDeclaration).last() {
+        None => prepend(draft, declaration, &line)?,
+        Some(last) => {
+            let (end, indent) = (past_comment(file, declaration_end(last)?), indent_at(file, last.span().start));
+            draft.insert(file, end, format!("\n{indent}{line}"));
+        }
+    }
+    Some(())
+}
+
+/// Whether no code can tell that the property has been declared.
+fn is_unseen<'a>(context: &'a Context<'a>, class: AppClass<'a>, write: Node<'a>) -> bool {
+    let (world, key, children) = (context.target(), class.class.name.key, descendants(context, class.class.name.key));
+    let looks_at_properties = |relative: &AppClass| {
+        let names = ["property_exists", "get_object_vars", "get_class_vars", "__get", "__isset", "ReflectionClass"];
+        let is_listed = |this: Node| {
+            this.kind() == Kind::This
+                && this.parent().is_some_and(|outer| matches!(outer.kind(), Kind::Cast(_) | Kind::Foreach))
+        };
+        names.iter().any(|name| relative.node().all_named(Key::of(name)).next().is_some())
+            || relative.node().subtree().any(is_listed)
+    };
+    if children.iter().chain(&context.app().ancestry(key)).any(looks_at_properties) {
+        return false;
+    }
+    if NEVER_DATA.iter().any(|parent| world.is_a(key, *parent)) {
+        return true;
+    }
+    let Some(constructor) = class.class.member(MemberKind::Method, const { Key::of("__construct") }) else {
+        return false;
+    };
+    let constructor = class.file.node(constructor.node);
+    let is_undeclared = |access: &Node| {
+        access.kind() == Kind::Property
+            && access.is_written()
+            && access.receiver().is_some_and(|object| object.kind() == Kind::This)
+            && world.real(key, MemberKind::Property, access.key()).is_none()
+    };
+    // The first write of each must be one that the constructor always makes, which also keeps their order.
+    let is_set_first = |access: Node| {
+        let first = class.node().all_named(access.key()).find(is_undeclared);
+        first.is_some_and(|first| first.assigned_value().is_some() && first.ancestors().nth(1) == Some(constructor))
+    };
+    let is_promoted = |member: &Member| class.file.node(member.node).kind() == Kind::Param;
+    children.is_empty()
+        && !REFLECTED.iter().any(|parent| world.is_a(key, *parent))
+        && !class.class.members.iter().any(is_promoted)
+        && !constructor
+            .subtree()
+            .any(|part| part.kind() == Kind::Return && part.enclosing_function() == Some(constructor))
+        && is_set_first(write)
+        && class.node().subtree().filter(is_undeclared).all(is_set_first)
+}

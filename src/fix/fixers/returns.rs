@@ -1,0 +1,162 @@
+//! Whether a function's body is sure to give a type.
+
+use crate::{
+    fix::layout::{open_brace, statements},
+    php::{Builtin, Key, Kind, Node, Operator, Origin, Type},
+    semantic::{TypeIn, World},
+};
+
+/// How many variables and helpers a value is followed through.
+const MAX_DEPTH: usize = 6;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Fit {
+    No,
+    Unknown,
+    Yes,
+}
+
+/// A declared type that values are held against.
+#[derive(Clone, Copy)]
+pub(super) struct Wanted<'w, 'a> {
+    pub world: &'a World<'a>,
+    pub declared: &'w Type,
+    /// What `self` and `static` mean in it.
+    pub class: Key,
+}
+
+impl<'a> Wanted<'_, 'a> {
+    pub fn by_body(self, function: Node<'a>) -> Fit {
+        if open_brace(function).is_none() { Fit::Yes } else { self.body(function, MAX_DEPTH) }
+    }
+
+    pub fn by_value(self, value: Node<'a>) -> Fit {
+        self.value(value, MAX_DEPTH)
+    }
+
+    fn body(self, function: Node<'a>, depth: usize) -> Fit {
+        if function.yields() {
+            return self.object(const { Key::of("Generator") });
+        }
+        let returns = function
+            .subtree()
+            .filter(|node| node.kind() == Kind::Return && node.enclosing_function() == Some(function));
+        let mut values = returns.map(|statement| statement.child(0)).peekable();
+        if self.declared.builtin == Builtin::VOID {
+            return if values.all(|value| value.is_none()) { Fit::Yes } else { Fit::No };
+        }
+        let end = match statements(function).last() {
+            Some(last) if ends(last) => Fit::Yes,
+            // A `switch` may cover all cases, and a call may throw.
+            Some(last)
+                if values.peek().is_some() && (last.is_call() || matches!(last.kind(), Kind::Switch | Kind::Loop)) =>
+            {
+                Fit::Unknown
+            }
+            _ => Fit::No,
+        };
+        values.map(|value| value.map_or(Fit::No, |value| self.value(value, depth))).fold(end, Fit::min)
+    }
+
+    fn value(self, value: Node<'a>, depth: usize) -> Fit {
+        if self.declared.builtin.contains(Builtin::MIXED) {
+            return Fit::Yes;
+        }
+        let Some(depth) = depth.checked_sub(1) else { return Fit::Unknown };
+        let all = |values: &mut dyn Iterator<Item = Node<'a>>| values.map(|value| self.value(value, depth)).min();
+        let reached = || self.world.target(value).map(|(_, found)| found);
+        match value.kind() {
+            Kind::Ternary if value.child(2).is_some() => all(&mut value.children().skip(1)).unwrap_or(Fit::Unknown),
+            Kind::Variable => self.variable(value, depth),
+            // Inference goes by docblocks and by the paths that return something, and neither is a promise.
+            Kind::MethodCall | Kind::StaticCall | Kind::Property | Kind::StaticProperty
+                if let Some(found) = reached().filter(|found| found.member.declared.is_empty())
+                    && let Some(declaration) = found.node() =>
+            {
+                let is_only_one = self.world.app.declarers(value.key()).len() == 1;
+                match declaration.kind() {
+                    Kind::Method if open_brace(declaration).is_some() && !value.is_nullsafe() => {
+                        self.body(declaration, depth).min(if is_only_one { Fit::Yes } else { Fit::Unknown })
+                    }
+                    _ => self.inferred(value).min(Fit::Unknown),
+                }
+            }
+            Kind::FunctionCall
+                if let Some(function) =
+                    self.world.global(value).filter(|function| function.member.declared.is_empty())
+                    && let Some(declaration) = function.declaration =>
+            {
+                self.body(declaration, depth)
+            }
+            // The exit codes of a command.
+            Kind::ClassConstant
+                if value.is_named(&["SUCCESS", "FAILURE", "INVALID"])
+                    && reached().is_some_and(|found| found.node().is_none()) =>
+            {
+                if self.declared.builtin.contains(Builtin::INT) { Fit::Yes } else { Fit::No }
+            }
+            Kind::Binary(Operator::Coalesce) | Kind::Ternary => {
+                // The first value counts only where it is not null, so a null in it does no harm.
+                let declared = Type { builtin: self.declared.builtin | Builtin::NULL, ..self.declared.clone() };
+                let first = value.child(0).map(|first| Wanted { declared: &declared, ..self }.value(first, depth));
+                first.min(all(&mut value.children().skip(1))).unwrap_or(Fit::Unknown)
+            }
+            _ if value.is_nullsafe() && !self.declared.builtin.contains(Builtin::NULL) => {
+                self.inferred(value).min(Fit::Unknown)
+            }
+            _ => self.inferred(value),
+        }
+    }
+
+    fn variable(self, read: Node<'a>, depth: usize) -> Fit {
+        let scope = read.enclosing_function().unwrap_or(read.file.root());
+        let is_filled = |other: Node| other.is_written() && other.assigned_value().is_none();
+        let stays_array = self.declared.builtin.intersects(Builtin::ARRAY | Builtin::ITERABLE)
+            && scope.all_named(read.key()).any(is_filled);
+        let fits = read.origins().into_iter().filter_map(|origin| match origin {
+            Origin::Value(id) => Some(self.value(read.file.node(*id), depth)),
+            // `$list[] = …` leaves an array an array.
+            Origin::Unknown if stays_array => None,
+            Origin::Param(..) | Origin::Typed(_) => Some(self.inferred(read)),
+            _ => Some(Fit::Unknown),
+        });
+        fits.min().unwrap_or(Fit::Unknown)
+    }
+
+    fn inferred(self, value: Node<'a>) -> Fit {
+        let (known, wanted) = (self.world.value(value), self.declared.builtin);
+        let vague =
+            Builtin::MIXED | Builtin::OBJECT | Builtin::SELF | Builtin::STATIC | Builtin::CALLABLE | Builtin::ELEMENT;
+        let allowed = if wanted.contains(Builtin::ITERABLE) { wanted | Builtin::ARRAY } else { wanted };
+        let by_builtin = match known.builtin - allowed {
+            rest if rest.is_empty() && (known.has_classes() || !known.builtin.is_empty()) => Fit::Yes,
+            rest if vague.contains(rest) => Fit::Unknown,
+            _ => Fit::No,
+        };
+        known.classes().map(|class| self.object(class)).fold(by_builtin, Fit::min)
+    }
+
+    fn object(self, class: Key) -> Fit {
+        let is_static = self.declared.builtin.contains(Builtin::STATIC)
+            && (self.world.is_a(class, self.class) || self.world.is_a(self.class, class));
+        match self.world.accepts_object(TypeIn(self.declared, self.class), &[class]) {
+            _ if is_static => Fit::Yes,
+            Some(true) => Fit::Yes,
+            Some(false) => Fit::No,
+            None => Fit::Unknown,
+        }
+    }
+}
+
+/// Whether no run gets past this statement.
+fn ends(statement: Node) -> bool {
+    let is_branch = |node: &Node| matches!(node.kind(), Kind::Block | Kind::Catch);
+    let all_branches_end =
+        || statement.children().filter(is_branch).all(|branch| branch.children().last().is_some_and(ends));
+    match statement.kind() {
+        Kind::Return | Kind::Throw => true,
+        Kind::If => statement.children().count() % 2 == 1 && all_branches_end(),
+        Kind::Try => all_branches_end(),
+        _ => false,
+    }
+}

@@ -1,0 +1,151 @@
+//! Changes that must reach a whole family of classes: a member with its overrides and its callers.
+
+use super::{
+    context::{Context, Place},
+    draft::Draft,
+    layout::{is_blade, name_span},
+};
+use crate::{
+    php::{Builtin, ClassKind, Key, KeySet, Kind, MemberKind, Node, Role},
+    semantic::{index::AppClass, world::Found},
+};
+
+/// The app's classes that extend, implement or use this one, at any depth.
+pub(super) fn descendants<'a>(context: &'a Context<'a>, class: Key) -> Vec<AppClass<'a>> {
+    let (mut found, mut seen, mut pending) = (Vec::new(), KeySet::from_iter([class]), vec![class]);
+    while let Some(parent) = pending.pop() {
+        for &child in context.children_of(parent).iter().filter(|child| seen.insert(child.class.name.key)) {
+            pending.push(child.class.name.key);
+            found.push(child);
+        }
+    }
+    found
+}
+
+/// The app's declarations that PHP holds to the signature of this method or property.
+pub(super) fn overrides<'a>(context: &'a Context<'a>, declaration: Node<'a>, kind: MemberKind) -> Vec<Found<'a>> {
+    let (world, Some(class)) = (context.target(), declaration.enclosing_class()) else { return Vec::new() };
+    // A class that uses a trait may replace its methods freely, but that class's children may not.
+    let is_held = |descendant: &AppClass| {
+        class.kind != ClassKind::Trait
+            || descendant.class.parent.as_ref().is_some_and(|parent| world.is_a(parent.key, class.name.key))
+    };
+    let mut seen = std::collections::HashSet::from([declaration]);
+    let members = descendants(context, class.name.key).into_iter().filter(is_held);
+    let members = members.filter_map(|descendant| world.real(descendant.class.name.key, kind, declaration.key()));
+    members.filter(|found| found.node().is_some_and(|node| seen.insert(node))).collect()
+}
+
+/// Whether a node declares or uses a member of this kind.
+fn is_about(node: Node, kind: MemberKind) -> bool {
+    match node.kind() {
+        Kind::Method | Kind::MethodCall | Kind::StaticCall => kind == MemberKind::Method,
+        Kind::PropertyDeclaration | Kind::Property | Kind::StaticProperty => kind == MemberKind::Property,
+        _ => false,
+    }
+}
+
+/// Whether it declares the member, or uses it on `$this`, `self`, `static` or `parent`.
+fn is_on_own_class(node: Node) -> bool {
+    node.receiver()
+        .is_none_or(|receiver| matches!(receiver.kind(), Kind::This | Kind::ClassName(Role::Own | Role::Parent)))
+}
+
+/// The classes that share one member with this class, through parents, children, interfaces and traits.
+fn family<'a>(context: &'a Context<'a>, class: Key, kind: MemberKind, member: Key) -> KeySet {
+    let (mut family, mut pending) = (KeySet::from_iter([class]), vec![class]);
+    let has_part =
+        |class: &AppClass| class.node().all_named(member).any(|node| is_about(node, kind) && is_on_own_class(node));
+    while let Some(relative) = pending.pop() {
+        let lineage = context.start().lineage(relative);
+        let ancestors = lineage.links.iter().filter_map(|link| context.app().class(link.class.key())).filter(has_part);
+        let relatives = ancestors.chain(context.children_of(relative).iter().copied());
+        pending.extend(relatives.map(|other| other.class.name.key).filter(|other| family.insert(*other)));
+    }
+    family
+}
+
+/// Renames a property or method of the app's, with its overrides and all its uses.
+pub(super) fn rename_member<'a>(
+    draft: &mut Draft<'a>,
+    Place { context, node, .. }: Place<'a, '_>,
+    new: &str,
+) -> Option<()> {
+    let kind = if node.kind() == Kind::Method { MemberKind::Method } else { MemberKind::Property };
+    let (world, old) = (context.start(), node.written_name());
+    let family = family(context, node.enclosing_class()?.name.key, kind, node.key());
+    let is_promoted = |found: Found| found.node().is_some_and(|declaration| declaration.kind() == Kind::Param);
+    let is_in_the_way = |&class: &Key| {
+        world.real(class, kind, kind.name(new).key).is_some_and(|found| found.node().is_some())
+            || world.real(class, kind, node.key()).is_some_and(is_promoted)
+    };
+    if family.iter().any(is_in_the_way) {
+        return None;
+    }
+    let is_inside = |other: Node| other.enclosing_class().is_some_and(|class| family.contains(&class.name.key));
+    for file in context.files().filter(|file| file.mentions(old)) {
+        let place = |other: Node| format!("{}:{}", file.path, file.line_of(other.span().start));
+        for other in file.root().all_named(node.key()) {
+            if other.kind() == Kind::Variable && kind == MemberKind::Property && is_blade(file) {
+                draft.doubt(format!("The view at {} may get `${old}` from this property.", place(other)));
+            } else if !is_about(other, kind) {
+                continue;
+            } else if is_on_own_class(other) && other.enclosing_class().is_some() {
+                is_inside(other).then(|| draft.edit(file, name_span(other), new));
+                continue;
+            }
+            let object = world.receiver(other);
+            let may_be_kin = |class: Key| family.iter().any(|relative| world.is_a(*relative, class));
+            let is_open = !object.has_classes() || object.builtin.intersects(Builtin::MIXED | Builtin::OBJECT);
+            if object.has_classes() && object.classes().all(|class| family.contains(&class)) {
+                draft.edit(file, name_span(other), new);
+            } else if is_open || object.classes().any(may_be_kin) {
+                draft
+                    .doubt(format!("`{old}` is also used at {}, on an object whose class is not known.", place(other)));
+            }
+        }
+        if let Some(name) = file.root().subtree().find(|string| may_name_member(*string, old)) {
+            draft.doubt(format!("The string at {} may name `{old}` too.", place(name)));
+        }
+    }
+    draft.doubt_if_unread(&[old]);
+    Some(())
+}
+
+/// Whether a string may stand for the member, as in `method_exists($job, 'name')` or `'Job@name'`.
+fn may_name_member(string: Node, member: &str) -> bool {
+    let is_key =
+        |outer: Node| outer.kind() == Kind::Index || (outer.kind() == Kind::Pair && outer.child(0) == Some(string));
+    string
+        .string()
+        .and_then(|text| text.rsplit(['@', ':']).next())
+        .is_some_and(|name| name.eq_ignore_ascii_case(member))
+        && !string.parent().is_some_and(is_key)
+}
+
+/// Why a call of a library's method may reach other code under a new name: a class of the app's declares one of the two.
+pub(super) fn rival_of_call<'a>(context: &'a Context<'a>, call: Node<'a>, new: &str) -> Option<String> {
+    let (world, new_key) = (context.start(), Key::of(new));
+    let skips_children = call.receiver()?.kind() == Kind::ClassName(Role::Parent);
+    let is_reached = |declarer: &Key| {
+        let reaches = |class| world.is_a(class, *declarer) || (!skips_children && world.is_a(*declarer, class));
+        world.receiver(call).classes().any(reaches)
+    };
+    // A true override of the new method is what the old one led to, unless this very call is in it.
+    let is_in_library = |class| {
+        world
+            .lineage(class)
+            .links
+            .iter()
+            .any(|link| link.class.library().is_some() && link.class.own(MemberKind::Method, new_key).is_some())
+    };
+    let is_override = world.receiver(call).classes().all(is_in_library)
+        && !call.ancestors().any(|outer| outer.is(Kind::Method, new_key));
+    let mut names = [(call.key(), call.written_name())].into_iter().chain((!is_override).then_some((new_key, new)));
+    let rival = names.find_map(|(key, name)| {
+        let declarers = context.app().declarers(key).iter().filter(|declarer| is_reached(declarer));
+        let mut classes = declarers.filter_map(|declarer| context.app().class(*declarer));
+        Some((classes.find(|class| class.class.member(MemberKind::Method, key).is_some())?, name))
+    });
+    rival.map(|(class, name)| format!("`{}` has a `{name}()` of its own.", class.class.display_name()))
+}
