@@ -14,8 +14,10 @@ inputs:
     description: The Laravel version that the code was written for. By default the locked one.
   php:
     description: The PHP that the app will run on. By default the lowest that will do.
+  with:
+    description: Packages to move too, separated by commas, as in `livewire/livewire:3`. Without `to`, Laravel stays.
   baseline:
-    description: A file from `ascend audit --write-baseline`. Only what is not in it is reported.
+    description: A file from `ascend audit --write-baseline`, in `path` or else from the top of the repository. Only what is not in it is reported.
   fail-on:
     description: The lowest level that fails the step, of error, warning, note and never.
     default: error
@@ -42,6 +44,7 @@ runs:
         INPUT_TO: ${{ inputs.to }}
         INPUT_FROM: ${{ inputs.from }}
         INPUT_PHP: ${{ inputs.php }}
+        INPUT_WITH: ${{ inputs.with }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}

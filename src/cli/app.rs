@@ -2,15 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{
+    Args,
+    builder::{PathBufValueParser, TypedValueParser},
+};
 
 use super::GlobalOptions;
-use crate::{packages::Target, report::Invocation};
+use crate::{packages::Target, project::project_around, report::Invocation};
 
 #[derive(Args)]
 pub struct App {
-    /// The folder that holds the app's composer.json
-    #[arg(default_value = ".")]
+    /// The folder that holds the app's composer.json; `.` is the app around the working directory
+    #[arg(default_value = ".", value_hint = clap::ValueHint::DirPath)]
+    #[arg(value_parser = PathBufValueParser::new().map(up_to_the_app))]
     pub path: PathBuf,
     /// The Laravel version to reach, or `latest` [default: the next major]
     #[arg(long, value_name = "VERSION")]
@@ -24,6 +28,14 @@ pub struct App {
     /// Move this package too, as in livewire/livewire:3; may be repeated. Without --to, Laravel stays
     #[arg(long, value_name = "NAME:MAJOR", value_delimiter = ',')]
     with: Vec<String>,
+}
+
+/// From a subfolder of an app, `.` becomes `../..`.
+fn up_to_the_app(path: PathBuf) -> PathBuf {
+    let here = (path == Path::new(".")).then(|| path.canonicalize().ok()).flatten();
+    let way_down = here.as_deref().and_then(|here| here.strip_prefix(project_around(here)?).ok());
+    let way_up: PathBuf = way_down.into_iter().flatten().map(|_| "..").collect();
+    if way_up.as_os_str().is_empty() { path } else { way_up }
 }
 
 impl App {

@@ -12,6 +12,7 @@ use crate::{
         search::{Found, Kind, Search},
     },
     packages::laravel_version,
+    project::project_around,
     registry::{Envelope, Error, Layer, knowledge},
     report::{article, printable},
     version::Series,
@@ -120,11 +121,11 @@ impl Shared {
     }
 }
 
-/// With the rules of the project in the working directory, so that whatever its audit reports can be explained.
+/// With the rules of the project around the working directory, so that whatever its audit reports can be explained.
 fn knowledge_here(global: &GlobalOptions) -> Result<KnowledgeBase, Error> {
     let settings = global.settings(Layer::default())?;
     match Path::new(".").canonicalize() {
-        Ok(folder) => settings.for_project(&folder)?.knowledge_base(),
+        Ok(folder) => settings.for_project(project_around(&folder).unwrap_or(&folder))?.knowledge_base(),
         Err(_) => settings.knowledge_base(),
     }
 }

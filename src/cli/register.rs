@@ -24,7 +24,7 @@ pub struct Options {
     #[arg(long = "client", value_name = "NAME", value_delimiter = ',')]
     #[arg(value_parser = PossibleValuesParser::new(CLIENTS.iter().map(|client| client.name)))]
     clients: Vec<String>,
-    /// The project; repeat it for several [default: the working directory]
+    /// The project; repeat it for several [default: the app around the working directory]
     #[arg(long = "root", value_name = "DIR")]
     roots: Vec<PathBuf>,
     /// Say what would change, and write nothing
@@ -87,7 +87,7 @@ fn shown(outcome: &Outcome) -> String {
 
 pub fn run(options: &Options, global: &GlobalOptions) -> Result<u8, Error> {
     let machine = Machine::current().ok_or_else(|| Error::invalid("Your home folder is not known; set HOME."))?;
-    let roots = if options.roots.is_empty() { Roots::working_directory() } else { Roots::new(&options.roots)? };
+    let roots = Roots::of_command(&options.roots)?;
     let registration = options.registration(global, &roots)?;
     // In the home folder, a project's file would be taken for the user's.
     let is_home = |project: &PathBuf| machine.home.canonicalize().is_ok_and(|home| home == *project);

@@ -1,9 +1,6 @@
 //! `ascend mcp` and `ascend call`.
 
-use std::{
-    io,
-    path::{Path, PathBuf},
-};
+use std::{io, path::PathBuf};
 
 use clap::Args;
 use serde_json::{Map, Value};
@@ -23,7 +20,7 @@ use crate::{
 #[derive(Args)]
 #[group(skip)]
 pub struct Options {
-    /// A folder that tools may read; repeat it for several [default: the working directory]
+    /// A folder that tools may read; repeat it for several [default: the app around the working directory]
     #[arg(long = "root", value_name = "DIR")]
     roots: Vec<PathBuf>,
     /// Turn on a capability that is off by default
@@ -53,12 +50,7 @@ pub struct CallOptions {
 
 impl Options {
     pub fn server(&self, global: &GlobalOptions) -> Result<Server, Error> {
-        // Clients' files say `--root .`, and a client may start the server in `/` or the home folder.
-        let roots = if self.roots.iter().all(|root| root == Path::new(".")) {
-            Roots::working_directory()
-        } else {
-            Roots::new(&self.roots)?
-        };
+        let roots = Roots::of_command(&self.roots)?;
         let flags = Layer {
             grants: List(self.grants.clone()),
             deny: List(self.deny.clone()),

@@ -84,7 +84,7 @@ impl Wish {
         let mut arguments = arguments(entry);
         let (mut roots, _) = split(&arguments, ROOT);
         match (self.action, self.root) {
-            (Action::RemoveProjects, Root::Listed) => {
+            (Action::RemoveProjects, Root::Listed | Root::HereAndListed) => {
                 let count = roots.len();
                 roots.retain(|root| !self.projects.contains(root));
                 if roots.len() == count {
@@ -99,7 +99,8 @@ impl Wish {
             // The user may have narrowed it to a subfolder.
             (Action::Add, Root::Portable(_)) => {}
             (Action::Add, Root::Absolute) => roots.clone_from(&self.projects),
-            (Action::Add, Root::Listed) => {
+            (Action::Add, Root::Listed | Root::HereAndListed) => {
+                roots.extend((roots.is_empty() && self.root == Root::HereAndListed).then(|| ".".to_owned()));
                 // The server would not start with one of these.
                 let gone = roots.extract_if(.., |root| Path::new(root).is_absolute() && !Path::new(root).is_dir());
                 notes.extend(gone.map(|root| format!("The root {root} no longer exists, and is left out.")));

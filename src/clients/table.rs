@@ -42,6 +42,8 @@ pub(super) enum Root {
     Absolute,
     /// The absolute path of every project that was registered.
     Listed,
+    /// Those, and the working directory: the client starts its servers in the project only at times.
+    HereAndListed,
 }
 
 /// The client starts its servers in the project.
@@ -162,9 +164,10 @@ pub static CLIENTS: [Client; 14] = [
         next_step: "start `codex` in the project and trust the folder",
         key: "mcp_servers",
         shape: Shape::Toml,
-        project: Some(config(HERE, &[Place(Project, ".codex", &["config.toml"])])),
+        // Its desktop app starts servers in `/`, and sends no roots.
+        project: Some(config(Root::Absolute, &[Place(Project, ".codex", &["config.toml"])])),
         user: config(
-            HERE,
+            Root::HereAndListed,
             &[Place(Variable("CODEX_HOME"), "", &["config.toml"]), Place(Home, ".codex", &["config.toml"])],
         ),
         signs: &[],
@@ -201,8 +204,9 @@ pub static CLIENTS: [Client; 14] = [
         next_step: "open the project and its agent panel",
         key: "context_servers",
         shape: Shape::Plain,
-        project: Some(config(HERE, &[Place(Project, ".zed", &["settings.json"])])),
-        user: config(HERE, &[Place(AppsOrDotConfig, "zed", &["settings.json"])]),
+        // It has started servers in `/`.
+        project: Some(config(Root::Absolute, &[Place(Project, ".zed", &["settings.json"])])),
+        user: config(Root::HereAndListed, &[Place(AppsOrDotConfig, "zed", &["settings.json"])]),
         signs: &[],
     },
     Client {

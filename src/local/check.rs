@@ -4,7 +4,7 @@ use std::{
     collections::VecDeque,
     io::{self, Read},
     path::Path,
-    process::{Child, Command, Stdio},
+    process::{Child, Stdio},
     sync::{Arc, Mutex, PoisonError},
     thread,
     time::{Duration, Instant},
@@ -60,10 +60,9 @@ pub fn run_check(command: &[String], folder: &Path, control: &Control) -> Result
 
 fn spawn(program: &str, arguments: &[String], folder: &Path) -> io::Result<(Child, io::PipeReader)> {
     let (reader, writer) = io::pipe()?;
-    // Platforms disagree on what `vendor/bin/pint` is relative to.
-    let mut command = if program.contains('/') { Command::new(folder.join(program)) } else { Command::new(program) };
+    let mut command = super::program(program, folder);
     // The server's own input and output carry the protocol.
-    command.args(arguments).current_dir(folder).stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+    command.args(arguments).stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
     command.env_remove(TOKEN_VARIABLE).env("NO_COLOR", "1");
     Ok((processes::start(&mut command)?, reader))
 }

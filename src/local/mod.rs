@@ -4,6 +4,7 @@ mod address;
 mod api;
 mod check;
 mod processes;
+mod program;
 mod request;
 
 pub use self::{
@@ -11,6 +12,7 @@ pub use self::{
     api::{LocalApi, TOKEN_VARIABLE},
     check::{Outcome, run_check},
     processes::end_checks_on_signals,
+    program::program,
 };
 
 #[derive(Debug, thiserror::Error)]

@@ -3,6 +3,7 @@
 mod cache;
 mod composer;
 mod control;
+mod discovery;
 mod documents;
 mod env_names;
 mod excluded;
@@ -26,6 +27,7 @@ use std::{
 pub use cache::FileCache;
 pub use composer::{Composer, Links, Lock, LockedPackage, Manifest};
 pub use control::Control;
+pub use discovery::{project_around, projects_below};
 pub use env_names::EnvNames;
 pub use files::{decode, read_data_file, read_named_file};
 pub use php_pins::PhpPin;

@@ -4,13 +4,17 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use super::ProjectError;
+use super::{ProjectError, discovery::is_project, project_around};
 
 /// How far below a root a project is looked for, as in `apps/shop/backend`.
 const MAX_PROJECT_DEPTH: usize = 3;
 
 #[derive(Debug, Clone, Default)]
-pub struct Roots(Vec<PathBuf>);
+pub struct Roots {
+    folders: Vec<PathBuf>,
+    /// The project that the client has open, if it started the server there.
+    open_project: Option<PathBuf>,
+}
 
 impl Roots {
     pub fn new(folders: &[PathBuf]) -> Result<Self, ProjectError> {
@@ -24,36 +28,52 @@ impl Roots {
         let mut roots: Vec<PathBuf> = folders.iter().map(canonical).collect::<Result<_, _>>()?;
         roots.sort();
         roots.dedup();
-        Ok(Self(roots))
+        Ok(Self { folders: roots, open_project: None })
     }
 
-    /// The working directory, unless it is `/` or the home folder, where clients often start a server.
-    pub fn working_directory() -> Self {
+    /// The roots that were given to a command. Without any, the working directory or, if it holds no project, the one around it.
+    pub fn of_command(given: &[PathBuf]) -> Result<Self, ProjectError> {
+        // Clients' files say `--root .`, and a client may start the server in `/` or the home folder.
         let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
         let here = Path::new(".").canonicalize().ok();
-        Self(here.filter(|here| here.parent().is_some() && Some(here) != home.as_ref()).into_iter().collect())
+        let here = here.filter(|here| here.parent().is_some() && Some(here) != home.as_ref());
+        if given.is_empty() {
+            let roots = Self::new(here.as_slice())?;
+            let around = here.as_deref().and_then(project_around).filter(|around| Some(*around) != here.as_deref());
+            return match around.filter(|_| roots.projects().is_empty()) {
+                Some(around) => Self::new(&[around.to_owned()]),
+                None => Ok(roots),
+            };
+        }
+        let here = here.filter(|_| given.iter().any(|root| root == Path::new(".")));
+        let named = given.iter().filter(|root| *root != Path::new("."));
+        let roots = Self::new(&named.chain(&here).cloned().collect::<Vec<_>>())?;
+        Ok(Self { open_project: here.filter(|here| is_project(here)), ..roots })
     }
 
     pub fn folders(&self) -> &[PathBuf] {
-        &self.0
+        &self.folders
     }
 
-    /// The project that `wanted` names; without a name, the only one.
+    /// The project that `wanted` names; without a name, the open one or the only one.
     pub fn choose(&self, wanted: Option<&str>) -> Result<PathBuf, ProjectError> {
-        if self.0.is_empty() {
+        if self.folders.is_empty() {
             return Err(ProjectError::NoRoot);
         }
         let Some(wanted) = wanted else {
+            if let Some(open) = &self.open_project {
+                return Ok(open.clone());
+            }
             return match self.projects().as_slice() {
                 [] => Err(ProjectError::NoManifest),
                 [only] => Ok(only.clone()),
                 several => Err(ProjectError::SeveralProjects(several.iter().map(|path| self.label(path)).collect())),
             };
         };
-        let inside = self.0.iter().map(|root| root.join(wanted));
-        let by_label = self.0.iter().filter_map(|root| Some(root.parent()?.join(wanted)));
+        let inside = self.folders.iter().map(|root| root.join(wanted));
+        let by_label = self.folders.iter().filter_map(|root| Some(root.parent()?.join(wanted)));
         let mut found: Vec<PathBuf> = (inside.chain(by_label).filter_map(|path| path.canonicalize().ok()))
-            .filter(|path| path.is_dir() && self.0.iter().any(|root| path.starts_with(root)))
+            .filter(|path| path.is_dir() && self.folders.iter().any(|root| path.starts_with(root)))
             .collect();
         if found.iter().any(|path| is_project(path)) {
             found.retain(|path| is_project(path));
@@ -70,7 +90,7 @@ impl Roots {
 
     pub fn projects(&self) -> Vec<PathBuf> {
         let mut projects: Vec<PathBuf> = Vec::new();
-        for root in &self.0 {
+        for root in &self.folders {
             let mut walk = super::ignored::GitView::around_projects(root).walker(|entry| {
                 entry.file_type().is_some_and(|kind| kind.is_dir())
                     && entry.file_name() != "node_modules"
@@ -86,7 +106,7 @@ impl Roots {
 
     /// A project's path from its root's own name on, which says nothing about the rest of the machine.
     fn label(&self, project: &Path) -> String {
-        let base = self.0.iter().find(|root| project.starts_with(root)).and_then(|root| root.parent());
+        let base = self.folders.iter().find(|root| project.starts_with(root)).and_then(|root| root.parent());
         base.and_then(|base| project.strip_prefix(base).ok()).unwrap_or(project).to_string_lossy().replace('\\', "/")
     }
 }
@@ -99,8 +119,4 @@ pub fn fingerprint(folder: &Path) -> String {
 /// In hexadecimal.
 pub fn sha256(bytes: &[u8]) -> String {
     Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-fn is_project(folder: &Path) -> bool {
-    folder.join("composer.json").is_file()
 }

@@ -39,7 +39,8 @@ pub fn log(view: &View, checkout: &Checkout) -> Value {
             "level": alert.level,
             "message": message(&alert.message),
             "locations": [location(alert)],
-            "partialFingerprints": {"primaryLocationLineHash": format!("{hash:016x}:{occurrence}")},
+            // GitHub's upload action adds its own `primaryLocationLineHash`, and warns of any other.
+            "partialFingerprints": {"ascendCode/v1": format!("{hash:016x}:{occurrence}")},
         })
     });
     let notification = |remark: &String| json!({"level": "note", "message": message(remark)});

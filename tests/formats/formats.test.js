@@ -3,7 +3,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -116,9 +116,9 @@ test("the action installs what the release packs, and audits with it", () => {
    * @param {string} bin
    * @param {Record<string, string>} variables
    */
-  const step = (script, bin, variables) =>
-    spawnSync("bash", [`integrations/github/${script}`], {
-      cwd: root,
+  const step = (script, bin, variables, cwd = root) =>
+    spawnSync("bash", [join(root, "integrations/github", script)], {
+      cwd,
       encoding: "utf8",
       env: { PATH: `${bin}:${process.env.PATH}`, RUNNER_TEMP: scratch, RUNNER_OS: "Linux", RUNNER_ARCH: "X64", ...variables },
     });
@@ -139,6 +139,15 @@ test("the action installs what the release packs, and audits with it", () => {
   assert.match(stdout, /^::error file=(examples\/shop\/)?app\//);
   assert.match(readFileSync(summary, "utf8"), /^## .* in the way of Laravel 11/);
   assert.equal(JSON.parse(readFileSync(sarif, "utf8")).version, "2.1.0");
+
+  const repository = join(scratch, "repository");
+  cpSync(shop, join(repository, "api"), { recursive: true });
+  execFileSync(ascend, ["audit", "api", "--write-baseline"], { cwd: repository, stdio: "ignore" });
+  for (const baseline of ["ascend-baseline.json", "api/ascend-baseline.json"]) {
+    const inputs = { INPUT_PATH: "api", INPUT_BASELINE: baseline, INPUT_FAIL_ON: "error", INPUT_SARIF_FILE: "" };
+    const done = step("audit.sh", dirname(ascend), { ...inputs, GITHUB_STEP_SUMMARY: summary }, repository);
+    assert.equal(done.status, 0, done.stderr);
+  }
 
   writeFileSync(join(dist, "ascend-x86_64-unknown-linux-musl.tar.gz"), "damaged");
   assert.match(install().stdout, /FAILED/);

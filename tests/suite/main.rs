@@ -53,6 +53,7 @@ mod schema;
 mod search;
 mod settings;
 mod status;
+mod subfolders;
 mod support;
 mod suppressions;
 mod templates;

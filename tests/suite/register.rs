@@ -141,7 +141,7 @@ fn each_project_entry_has_the_form_that_its_client_reads() {
         (".junie/mcp/mcp.json", "mcpServers", &absolute),
         (".gemini/settings.json", "mcpServers", &here),
         (".devin/mcp_config.json", "mcpServers", &absolute),
-        (".zed/settings.json", "context_servers", &here),
+        (".zed/settings.json", "context_servers", &absolute),
         ("opencode.json", "mcp", &json!({"type": "local", "command": ["ascend", "mcp", "--root", "."]})),
         (
             ".github/mcp.json",
@@ -154,13 +154,32 @@ fn each_project_entry_has_the_form_that_its_client_reads() {
     for (file, key, entry) in expected {
         assert_eq!(desk.json(&format!("shop/{file}")), json!({key: {NAME: entry}}), "{file}");
     }
-    let codex = "[mcp_servers.laravel-ascend]\ncommand = \"ascend\"\nargs = [\"mcp\", \"--root\", \".\"]\n";
-    assert_eq!(desk.read("shop/.codex/config.toml"), codex);
+    let codex: Value = toml::from_str(&desk.read("shop/.codex/config.toml")).unwrap();
+    assert_eq!(codex, json!({"mcp_servers": {NAME: absolute}}));
     assert_eq!(desk.names().len(), expected.len() + 1);
 
     registration.action = Action::Remove;
     assert!(registration.run(&desk.machine(System::Linux)).iter().all(|outcome| outcome.result == Ok(true)));
     assert!(desk.names().iter().all(|file| !desk.read(file).contains("ascend")));
+}
+
+#[test]
+fn what_codex_is_given_reaches_the_project_wherever_the_server_starts() {
+    let desk = Desk::new().with("blog/composer.json", manifest("11"));
+    desk.register(&["--all", "--client", "codex"]);
+    let version_seen = |file: &str, start: &Path| {
+        let config: Value = toml::from_str(&desk.read(file)).unwrap();
+        let arguments = config["mcp_servers"][NAME]["args"].as_array().unwrap().iter().filter_map(Value::as_str);
+        let mut call = ascend(start);
+        call.env("HOME", desk.absolute("home")).args(["call", "analyze_current_version"]).args(arguments.skip(1));
+        run(&mut call).json()["data"]["current_version"].take()
+    };
+    for file in ["shop/.codex/config.toml", "home/.codex/config.toml"] {
+        for start in ["/".to_owned(), desk.absolute("home"), desk.absolute("shop")] {
+            assert_eq!(version_seen(file, start.as_ref()), "9", "{file} from {start}");
+        }
+    }
+    assert_eq!(version_seen("home/.codex/config.toml", desk.absolute("blog").as_ref()), "11");
 }
 
 #[test]

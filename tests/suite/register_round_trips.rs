@@ -75,7 +75,7 @@ fn json_files() {
         };
         let mut with_entry = parse(&added);
         let entry = with_entry["context_servers"].as_object_mut().unwrap().shift_remove("laravel-ascend");
-        assert_eq!(entry.unwrap()["command"], "ascend", "seed {seed}");
+        assert_eq!(entry.unwrap()["command"], "/opt/ascend", "seed {seed}");
         assert_eq!(with_entry, parse(&original), "seed {seed}");
         // A comma may come and go, and an emptied object closes up.
         let essence = |text: &str| text.replace(|c: char| c.is_whitespace() || c == ',', "");
@@ -103,7 +103,7 @@ fn toml_files() {
         let [added, removed] = round_trip("codex", "shop/.codex/config.toml", &original);
         assert!(added.starts_with(&original), "seed {seed}: {added}");
         let table: toml::Table = toml::from_str(added.trim_start_matches('\u{feff}')).unwrap();
-        assert_eq!(table["mcp_servers"]["laravel-ascend"]["command"].as_str(), Some("ascend"));
+        assert_eq!(table["mcp_servers"]["laravel-ascend"]["command"].as_str(), Some("/opt/ascend"));
         assert_eq!(removed, original, "seed {seed}");
     }
 }
