@@ -22,6 +22,14 @@ Examples:
 
 Exit codes: 0 nothing is in the way, 1 something is, 2 the audit failed.";
 
+pub const OVERVIEW: &str = "\
+Examples:
+  ascend overview ~/clients                     Each app's next major
+  ascend overview shop blog --to latest         These two, all the way
+  ascend overview ~/clients -o overview.html    A page to hand around
+
+Exit codes: 0 there is a row for each app, even for one that could not be audited; 2 there is none.";
+
 pub const PLAN: &str = "\
 Examples:
   ascend plan                             The fixes for the next major, as a diff

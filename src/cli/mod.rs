@@ -9,6 +9,8 @@ mod examples;
 mod fix;
 mod kb;
 mod knowledge;
+mod output;
+mod overview;
 mod progress;
 mod register;
 mod serve;
@@ -50,6 +52,9 @@ enum Command {
     /// List what will break on the way to a newer Laravel
     #[command(after_help = examples::AUDIT)]
     Audit(audit::Options),
+    /// Compare many apps: their versions, support, errors, blockers and hours
+    #[command(after_help = examples::OVERVIEW)]
+    Overview(overview::Options),
     /// Print the automatic fixes as a diff; writes nothing
     #[command(after_help = examples::PLAN)]
     Plan(fix::PlanOptions),
@@ -100,6 +105,7 @@ pub fn main() -> ExitCode {
     let Cli { command, global } = Cli::parse();
     let result = match command {
         Command::Audit(options) => audit::run(&options, &global),
+        Command::Overview(options) => overview::run(&options, &global),
         Command::Plan(options) => fix::plan(&options, &global),
         Command::Fix(options) => fix::fix(&options, &global),
         Command::Search(options) => knowledge::search(&options, &global),

@@ -52,8 +52,13 @@ impl Arrival {
 
     /// Such as `laravel-11` or `carbon-3`.
     pub fn slug(&self) -> String {
-        let name = self.library().map_or(&self.package, |library| &library.title).to_lowercase();
+        let name = Self::title_of(&self.package).to_lowercase();
         format!("{}-{}", name.replace(|c: char| !c.is_ascii_alphanumeric(), "-"), self.version)
+    }
+
+    /// What people call a package, such as `Carbon`.
+    pub fn title_of(package: &str) -> &str {
+        Libraries::built_in().named(package).map_or(package, |library| &library.title)
     }
 
     fn library(&self) -> Option<&'static Library> {
@@ -64,7 +69,7 @@ impl Arrival {
 /// Such as `Laravel 11` or `Carbon 3`.
 impl fmt::Display for Arrival {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.library().map_or(&self.package, |library| &library.title), self.version)
+        write!(f, "{} {}", Self::title_of(&self.package), self.version)
     }
 }
 

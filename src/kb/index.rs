@@ -74,7 +74,7 @@ impl PhpRange {
 }
 
 impl Lifetime {
-    fn support_on(&self, date: &str) -> Support {
+    pub fn support_on(&self, date: &str) -> Support {
         if date <= self.bug_fixes_until.as_str() {
             Support::Active
         } else if date <= self.security_fixes_until.as_str() {
@@ -85,7 +85,7 @@ impl Lifetime {
     }
 
     pub fn support_today(&self) -> Support {
-        self.support_on(&date_of(SystemTime::now()))
+        self.support_on(&today())
     }
 }
 
@@ -99,6 +99,10 @@ fn in_utc(time: SystemTime) -> UtcDateTime {
 pub fn utc_time(time: SystemTime) -> String {
     let (hour, minute, second) = in_utc(time).as_hms();
     format!("{}T{hour:02}:{minute:02}:{second:02}Z", date_of(time))
+}
+
+pub fn today() -> String {
+    date_of(SystemTime::now())
 }
 
 /// The day in UTC.

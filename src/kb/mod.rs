@@ -28,7 +28,7 @@ pub use self::{
     document::KbError,
     entry::{Conditions, Detection, Entry, Examples, Level, file_glob},
     guide::Guide,
-    index::{Index, LaravelVersion, Lifetime, PhpRange, Support, utc_time},
+    index::{Index, LaravelVersion, Lifetime, PhpRange, Support, today, utc_time},
     labels::{Category, Severity},
     lenient::List,
     migration_pattern::MigrationPattern,

@@ -24,7 +24,7 @@ pub use self::{
         Stop, Target, Upgrade, UpgradeError, VersionSource, current_laravel, framework_constraint, laravel_version,
         lowest_php, php_version,
     },
-    verdict::{Status, Verdict},
+    verdict::{Scanned, Status, Verdict, mark_scanned},
 };
 use crate::{api::FRAMEWORK, kb::KnowledgeBase, project::Composer, version::Series};
 

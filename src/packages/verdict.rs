@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::version::Series;
+use crate::{api::Libraries, version::Series};
 
 /// Ordered from the most to the least pressing.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -32,6 +32,26 @@ impl fmt::Display for Status {
     }
 }
 
+/// How far the app's code was checked against a package's new release.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scanned {
+    /// Its declarations and its behaviour.
+    Rules,
+    /// Its declarations only.
+    Api,
+    No,
+}
+
+/// Sets `scanned` for each package that moves across a major.
+pub fn mark_scanned(verdicts: &mut [Verdict], libraries: &Libraries) {
+    for verdict in verdicts.iter_mut().filter(|verdict| verdict.crosses_major) {
+        let series = verdict.suggested.as_ref().and_then(|tag| Series::of(&verdict.name, &tag.parse().ok()?));
+        let modelled = libraries.named(&verdict.name).zip(series).and_then(|(library, series)| library.position(series));
+        verdict.scanned = Some(if modelled.is_some() { Scanned::Rules } else { Scanned::No });
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Verdict {
     pub name: String,
@@ -55,6 +75,8 @@ pub struct Verdict {
     pub constraint_allows: bool,
     /// The suggested release is of another major, and so has breaking changes of its own.
     pub crosses_major: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scanned: Option<Scanned>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub upgrade_guide: Option<&'static str>,
     /// The suggested release needs this PHP, which is later than the chosen one.

@@ -102,6 +102,12 @@ impl PhpFile {
         Node { file: self, id }
     }
 
+    /// Whether it names a class or function under a namespace, which ends in a backslash.
+    pub fn names_something_in(&self, namespace: &str) -> bool {
+        let mut starts = self.names.iter().filter_map(|name| name.text.get(..namespace.len()));
+        starts.any(|start| start.eq_ignore_ascii_case(namespace))
+    }
+
     /// About how many bytes the facts take. Declarations and names add about half of what the text does.
     pub fn memory(&self) -> usize {
         self.source.len() * 3 / 2 + size_of_val(&self.nodes[..]) + size_of_val(&self.definitions[..])

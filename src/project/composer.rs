@@ -24,6 +24,7 @@ pub struct Composer {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Manifest {
+    name: Value,
     pub require: Links,
     pub require_dev: Links,
     pub replace: Links,
@@ -64,6 +65,7 @@ pub struct LockedPackage {
     /// `true`, or the name of the successor.
     abandoned: Value,
     extra: Extra,
+    autoload: Value,
     #[serde(skip)]
     inline_alias: Option<String>,
 }
@@ -155,6 +157,10 @@ fn parse<T: DeserializeOwned>(file: &str, bytes: &[u8]) -> Result<T, ProjectErro
 }
 
 impl Manifest {
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_str()
+    }
+
     pub fn platform_php(&self) -> Option<&str> {
         self.config["platform"]["php"].as_str()
     }
@@ -183,6 +189,12 @@ impl LockedPackage {
     pub fn parsed_version(&self) -> Option<PackageVersion> {
         let alias = self.inline_alias.as_deref().or_else(|| self.extra.branch_alias[&self.version].as_str());
         alias.unwrap_or(&self.version).parse().ok()
+    }
+
+    /// The namespaces that it autoloads.
+    pub fn namespaces(&self) -> impl Iterator<Item = &str> {
+        let maps = ["psr-4", "psr-0"].into_iter().filter_map(|standard| self.autoload[standard].as_object());
+        maps.flat_map(|map| map.keys().map(String::as_str))
     }
 
     /// If the package is abandoned, what its authors name in its place, which may be empty.

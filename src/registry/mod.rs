@@ -4,6 +4,7 @@ mod arguments;
 mod call;
 mod capability;
 mod envelope;
+mod examination;
 mod inspection;
 pub mod knowledge;
 mod local_tools;
@@ -19,6 +20,7 @@ pub use self::{
     call::Call,
     capability::{Capability, Grants, Policy},
     envelope::{Envelope, Error, ErrorCode},
+    examination::Examination,
     inspection::{Certainty, location, sample},
     offers::{Effect, ListedTool, Prompt, Resource, Tool},
     redaction::Redactor,

@@ -17,6 +17,7 @@ use crate::{
     local::TOKEN_VARIABLE,
     packages::Target,
     project::{Limits, decode, read_data_file},
+    report::Rates,
     scan::Ignore,
 };
 
@@ -36,6 +37,7 @@ pub struct Layer {
     pub kb_path: List<PathBuf>,
     pub exclude_paths: List<String>,
     pub ignore: List<Ignore>,
+    pub estimate: Rates,
     pub max_file_size: Option<u64>,
     pub max_scan_depth: Option<usize>,
     pub cache_enabled: Option<bool>,
@@ -75,7 +77,8 @@ impl Layer {
                 error.span().map_or(1, |span| text.as_bytes()[..span.start].split(|byte| *byte == b'\n').count());
             // "unknown field `a`, expected one of `b`, `c`"
             let mut names = error.message().split('`').skip(1).step_by(2);
-            let problem = match names.next().filter(|_| error.message().starts_with("unknown field")) {
+            let is_misspelt = ["unknown field", "unknown variant"].iter().any(|lead| error.message().starts_with(lead));
+            let problem = match names.next().filter(|_| is_misspelt) {
                 Some(name) => Error::unknown("setting", name, names).message,
                 None => format!("{}.", error.message().trim_end()),
             };
@@ -240,6 +243,10 @@ impl Settings {
 
     pub fn ignores(&self) -> Vec<Ignore> {
         self.all(|layer| &layer.ignore).cloned().collect()
+    }
+
+    pub fn rates(&self) -> Rates {
+        Rates::layered(self.layers().rev().map(|layer| &layer.estimate))
     }
 
     pub fn limits(&self) -> Limits {

@@ -1,7 +1,6 @@
 //! Opens projects and audits them. The command line and every tool go through here.
 
 use std::{
-    collections::BTreeMap,
     num::NonZeroUsize,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
@@ -17,7 +16,7 @@ use crate::{
     packages,
     packages::{Target, Upgrade},
     project::{Composer, Control, FileCache, Project, Sources, read_data_file, workers},
-    report::Report,
+    report::{Report, Scope},
     scan::{Auditor, Ignore, Scan},
 };
 
@@ -40,14 +39,14 @@ impl Memory {
 }
 
 /// An audit, with all that it was made from.
-struct Analysis {
+pub(super) struct Analysis {
     composer: Arc<Composer>,
     ignores: Vec<Ignore>,
-    upgrade: Upgrade,
-    sources: Sources,
+    pub upgrade: Upgrade,
+    pub sources: Sources,
     /// Only where a later audit may build on it.
     scan: Option<Scan>,
-    report: Arc<Report>,
+    pub report: Arc<Report>,
 }
 
 /// Each one keeps its files alive, beyond what the cache of files would.
@@ -137,28 +136,16 @@ impl OpenProject<'_> {
         self.analyse(asked, control).map(into_report)
     }
 
-    /// The audit, and the first edits of each change by its id.
-    pub fn audit_with_previews(
-        &self,
-        asked: Target,
-        control: &Control,
-    ) -> Result<(Arc<Report>, BTreeMap<String, String>), Error> {
-        let analysis = self.analyse(asked, control)?;
-        let Analysis { report, upgrade, sources, .. } = &*analysis;
-        let previews = workers().install(|| fix::previews(&report.code, &self.kb, upgrade, sources));
-        Ok((into_report(analysis), previews))
-    }
-
     /// A project's own rules are read anew for each call and may have changed, so its audits are not kept.
     fn memory(&self) -> Option<&Memory> {
         self.workspace.memory.as_ref().filter(|_| !self.settings.has_project_rules())
     }
 
-    fn analyse(&self, asked: Target, control: &Control) -> Result<Arc<Analysis>, Error> {
+    pub(super) fn analyse(&self, asked: Target, control: &Control) -> Result<Arc<Analysis>, Error> {
         let (key, composer) = ((self.project.root().to_owned(), self.target(asked)), &self.project.composer);
-        let ignores = self.settings.ignores();
+        let (ignores, rates) = (self.settings.ignores(), self.settings.rates());
         let known = self.memory().and_then(|memory| memory.audits().get(&key).cloned());
-        let known = known.filter(|known| Arc::ptr_eq(&known.composer, composer) && known.ignores == ignores);
+        let known = known.filter(|known| Arc::ptr_eq(&known.composer, composer) && known.ignores == ignores && known.report.scope.rates == rates);
         // One worker loads the knowledge, which stays loaded, while the others start on the files.
         let prepare = || {
             let upgrade = self.upgrade(key.1.clone()).inspect_err(|_| control.cancel())?;
@@ -170,7 +157,7 @@ impl OpenProject<'_> {
             Ok::<_, Error>((packages, packages::outdated_pins(self.project.php_pins(), upgrade.php), upgrade))
         };
         let (prepared, sources) = workers().join(prepare, || self.sources(control));
-        let ((packages, outdated_php, upgrade), mut sources) = (prepared?, sources?);
+        let ((mut packages, outdated_php, upgrade), mut sources) = (prepared?, sources?);
         self.add_scripts(&mut sources, self.rules_to_apply(&upgrade), control)?;
         let is_current =
             |known: &&Arc<Analysis>| known.sources.is_same_as(&sources) && known.report.outdated_php == outdated_php;
@@ -189,7 +176,9 @@ impl OpenProject<'_> {
         unless_stopped(control, ())?;
         workers().install(|| fix::mark(&mut code, &self.kb, &upgrade, &sources));
         drop(plan);
-        let report = Arc::new(Report::new(code, packages, outdated_php));
+        packages::mark_scanned(&mut packages, self.kb.libraries());
+        let scope = Scope::of(&upgrade, composer, &packages, &sources, rates);
+        let report = Arc::new(Report::new(code, packages, outdated_php, scope));
         let analysis = Arc::new(Analysis { composer: composer.clone(), ignores, upgrade, sources, scan, report });
         self.memory().map(|memory| memory.audits().put(key, analysis.clone()));
         Ok(analysis)

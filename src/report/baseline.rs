@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::Report;
+use super::{Estimate, Report};
 use crate::{
     kb::Level,
     project::decode,
@@ -115,6 +115,7 @@ impl Baseline {
         report.baselined_packages = &self.packages & &blocking;
         let checks = report.code.manual_checks.extract_if(.., |check| self.manual_checks.contains(&check.rule));
         report.baselined_checks = checks.map(|check| check.rule).collect();
+        report.estimate = Estimate::of(report);
 
         let unused = |rule, file, message| UnusedSuppression {
             kind: SuppressionKind::Baseline,

@@ -23,7 +23,7 @@ pub fn write(out: &mut dyn Write, view: &View, checkout: &Checkout) -> io::Resul
     alerts.sort_by_key(|(turn, alert)| (Reverse(alert.level), *turn));
     alerts.iter().try_for_each(|(_, alert)| write_annotation(out, view, alert))?;
     writeln!(out, "{}: {}", view.journey(), view.totals(|_, text| text))?;
-    view.remarks().iter().try_for_each(|remark| writeln!(out, "{}", printable(remark)))
+    view.closing_sentences().iter().try_for_each(|sentence| writeln!(out, "{}", printable(sentence)))
 }
 
 fn write_annotation(out: &mut dyn Write, view: &View, alert: &Alert) -> io::Result<()> {

@@ -3,19 +3,22 @@ use std::{
     collections::{BTreeMap, BTreeSet},
 };
 
-use super::counted;
+use super::{counted, wording::origin};
 use crate::{
+    api::FRAMEWORK,
     kb::Level,
     scan::{Audit, Change, Finding},
     version::Series,
 };
 
-/// The findings of one change at one level.
+/// The findings of one change at one level, that one release brings.
 pub struct Group<'a> {
     pub change: &'a Change,
     pub level: Level,
     /// The Laravel version that brings the change.
     pub version: Series,
+    /// `Laravel 11`, or `Carbon 3 with Laravel 11`.
+    pub origin: String,
     pub findings: Vec<&'a Finding>,
 }
 
@@ -33,20 +36,25 @@ impl<'a> Group<'a> {
         self.findings.iter().filter(|finding| finding.fixable).count()
     }
 
-    /// `Laravel 9, 12 places in 3 files, 10 fixable`.
-    pub fn extent(&self) -> String {
+    /// `12 places in 3 files, 10 fixable`.
+    pub fn spread(&self) -> String {
         let (places, fixable) = (self.findings.len(), self.fixable());
         let spread = match (places, count_files(&self.findings)) {
-            (1, _) => String::new(),
-            (_, 1) => format!(", {places} places"),
-            (_, files) => format!(", {places} places in {}", counted(files, "file")),
+            (_, 1) => counted(places, "place"),
+            (_, files) => format!("{places} places in {files} files"),
         };
         let fixable = match fixable {
             0 => String::new(),
             all if all == places => ", fixable".to_owned(),
             some => format!(", {some} fixable"),
         };
-        format!("Laravel {}{spread}{fixable}", self.version)
+        spread + &fixable
+    }
+
+    /// The origin, and the spread unless that is one place.
+    pub fn extent(&self) -> String {
+        let spread = format!(", {}", self.spread());
+        format!("{}{}", self.origin, spread.strip_prefix(", 1 place").unwrap_or(&spread))
     }
 }
 
@@ -54,17 +62,18 @@ pub fn count_files(findings: &[&Finding]) -> usize {
     findings.iter().map(|finding| &finding.file).collect::<BTreeSet<_>>().len()
 }
 
-/// Groups findings by change: the worst level first, then in the order of the upgrade's steps.
+/// Groups findings by change: the worst level first, then in the order of the upgrade's steps, and within a
+/// step by package, the framework first.
 pub fn groups<'a>(audit: &'a Audit, findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Group<'a>> {
     let mut grouped: BTreeMap<_, Vec<&Finding>> = BTreeMap::new();
     for finding in findings {
-        grouped.entry((Reverse(finding.level), finding.version, finding.rule.as_str())).or_default().push(finding);
+        let release = (finding.package != FRAMEWORK).then_some((&finding.package, finding.package_version));
+        grouped.entry((Reverse(finding.level), finding.version, release, &finding.rule)).or_default().push(finding);
     }
-    let group = |((Reverse(level), version, rule), findings)| Group {
-        change: audit.change(rule, version),
-        level,
-        version,
-        findings,
+    let group = |findings: Vec<&'a Finding>| {
+        let &Finding { ref rule, level, version, ref package, package_version, .. } = findings[0];
+        let origin = origin(package, package_version, version, audit.from < audit.to);
+        Group { change: audit.change(rule, version), level, version, origin, findings }
     };
-    grouped.into_iter().map(group).collect()
+    grouped.into_values().map(group).collect()
 }

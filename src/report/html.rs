@@ -1,7 +1,7 @@
 //! One page that loads nothing. Its markup, style and script are in `templates/`.
 
 use std::{
-    collections::BTreeMap,
+    collections::HashSet,
     io::{self, Write},
 };
 
@@ -9,79 +9,161 @@ use askama::Template;
 
 use super::{
     Group, View, counted, printable,
-    view::Step,
+    steps::{Stage, Step},
     wording::{self, Piece, is_web_address, one_line, pieces},
 };
 use crate::{
-    kb::{Entry, Level},
-    packages::{Status, Verdict},
+    api::FRAMEWORK,
+    fix::PreviewedEdit,
+    kb::{Entry, Level, Support},
+    packages::{self, Status, Verdict},
     scan::Finding,
+    version::Series,
 };
 
-/// For the id of a change, the unified diff that is proposed for it.
-pub type Diffs = BTreeMap<String, String>;
+pub(super) const STYLE: &str = include_str!("../../templates/report.css");
+const SCRIPT: &str = include_str!("../../templates/report.js");
 
-/// How many places of a change show before the rest are folded.
+/// How many places and edits of a change show before the rest are folded.
 const OPEN_PLACES: usize = 5;
-/// A report of more changes than this opens as a list of their titles.
-const OPEN_CHANGES: usize = 3;
+const SHOWN_EDITS: usize = 12;
+/// A report of more changes or steps than this opens as a list of their titles.
+const OPEN_CARDS: usize = 3;
 const OPEN_PACKAGES: usize = 8;
+
+/// What the page shows besides the report.
+pub struct Details<'a> {
+    /// The app's.
+    pub name: String,
+    /// Tells this app from all others, whatever its step. The browser keeps the ticks under it.
+    pub identity: String,
+    pub package_steps: Vec<packages::Step>,
+    pub previews: &'a Previews<'a>,
+}
+
+/// Gives the edits of each group.
+type Previews<'a> = dyn Fn(&[Group]) -> Vec<Vec<PreviewedEdit>> + 'a;
 
 #[derive(Template)]
 #[template(path = "report.html", whitespace = "minimize")]
 struct Page<'a> {
     view: &'a View<'a>,
-    name: &'a str,
-    steps: Vec<Step>,
+    details: &'a Details<'a>,
+    /// Only those that lie ahead.
+    steps: Vec<StepCard<'a>>,
     cards: Vec<Card<'a>>,
+}
+
+struct StepCard<'a> {
+    step: Step,
+    /// The PHP to leave and the one to reach, before the step's commands.
+    php_move: Option<(Series, Series)>,
+    packages: Vec<&'a Verdict>,
+    commands: &'a [String],
 }
 
 /// The findings of one change at one level.
 struct Card<'a> {
+    /// What its address ends in: the change's id, and a number for its further cards.
+    anchor: String,
+    stage: Stage,
     group: Group<'a>,
     entry: Option<&'a Entry>,
-    diff: Option<&'a str>,
+    edits: Vec<PreviewedEdit>,
 }
 
 /// A finding, with its message unless the one before has the same.
 type Place<'a> = (Option<&'a str>, &'a Finding);
 
-/// `name` is the app's.
-pub fn write(out: &mut dyn Write, view: &View, name: &str, diffs: &Diffs) -> io::Result<()> {
-    // A change may have a card at each level; its diff stands on the first that has something to fix.
-    let mut diffs: BTreeMap<&str, &str> = diffs.iter().map(|(id, diff)| (id.as_str(), diff.as_str())).collect();
-    let cards = view.groups().into_iter().map(|group| {
-        let id = group.change.id.as_str();
-        Card { entry: view.kb.entry(id), diff: (group.fixable() > 0).then(|| diffs.remove(id)).flatten(), group }
-    });
-    Page { view, name, steps: view.steps(), cards: cards.collect() }.write_into(out)?;
+pub fn write(out: &mut dyn Write, view: &View, details: &Details) -> io::Result<()> {
+    Page { view, details, steps: step_cards(view, &details.package_steps), cards: cards(view, details) }.write_into(out)?;
     writeln!(out)
 }
 
-impl Page<'_> {
-    const STYLE: &'static str = include_str!("../../templates/report.css");
-    const SCRIPT: &'static str = include_str!("../../templates/report.js");
+fn step_cards<'a>(view: &'a View, package_steps: &'a [packages::Step]) -> Vec<StepCard<'a>> {
+    let mut php = view.scope.route.php_before;
+    let card = |step: Step| {
+        let laravel = if let Stage::Laravel(version) = step.stage { version } else { view.to };
+        let installing = package_steps.iter().find(|installing| installing.to == laravel && view.has_yet_to_take(step.stage));
+        let (before, after) = (php, installing.map_or(php, |installing| installing.php.max(php)));
+        php = after;
+        let packages = installing.into_iter().flat_map(|installing| &installing.packages);
+        StepCard {
+            step,
+            php_move: (before < after).then_some((before, after)),
+            packages: packages.filter(|verdict| verdict.excludes_target).collect(),
+            commands: installing.map_or(&[], |installing| &installing.commands),
+        }
+    };
+    view.steps().into_iter().filter(|step| step.stage != Stage::Leftover).map(card).collect()
+}
 
+/// By step, then by the release that brings the change, and the worst first.
+fn cards<'a>(view: &'a View, details: &Details) -> Vec<Card<'a>> {
+    let groups = view.groups();
+    let (previews, mut anchors) = ((details.previews)(&groups), HashSet::new());
+    let card = |(group, edits): (Group<'a>, _)| {
+        let id = printable(&group.change.id).replace([' ', '?', '%'], "-");
+        let mut candidates = [id.clone()].into_iter().chain((2..).map(|number| format!("{id}-{number}")));
+        let anchor = candidates.find(|anchor| anchors.insert(anchor.clone())).unwrap_or_default();
+        Card { anchor, stage: view.stage_of(group.findings[0]), entry: view.kb.entry(&group.change.id), edits, group }
+    };
+    let mut cards: Vec<Card> = groups.into_iter().zip(previews).map(card).collect();
+    cards.sort_by_cached_key(|Card { stage, group, .. }| {
+        (*stage == Stage::Leftover, group.version, group.findings[0].package != FRAMEWORK, group.origin.clone())
+    });
+    cards
+}
+
+impl<'a> Page<'a> {
     fn mood(&self) -> &'static str {
         match () {
             () if self.view.fails_on(Level::Error) => "error",
-            () if self.view.counts.warning > 0 || !self.view.complete => "warning",
+            () if self.view.counts.warning > 0 || !self.view.complete || !self.view.not_scanned.is_empty() => "warning",
             () => "clear",
         }
     }
 
     /// The height of a bar, in percent of the tallest step's.
     fn height(&self, count: &usize) -> usize {
-        let tallest = self.steps.iter().map(|step| step.counts.error + step.counts.warning).max().unwrap_or(0);
+        let tallest = self.steps.iter().map(|card| card.step.tally.alarms()).max().unwrap_or(0);
         (count * 100).div_ceil(tallest.max(1))
     }
 
     fn by_status<'v>(packages: &[&'v Verdict]) -> Vec<Vec<&'v Verdict>> {
-        packages.chunk_by(|a, b| a.status == b.status).map(<[_]>::to_vec).collect()
+        let kind = |verdict: &Verdict| (verdict.status, verdict.excludes_target);
+        packages.chunk_by(|a, b| kind(a) == kind(b)).map(<[_]>::to_vec).collect()
+    }
+
+    /// The steps that a package calls for something in, with spaces between.
+    fn steps_of(&self, package: &Verdict) -> String {
+        let has_it = |step: &&packages::Step| step.packages.iter().any(|verdict| verdict.name == package.name);
+        let steps = self.details.package_steps.iter().filter(has_it).map(|step| Stage::Laravel(step.to));
+        let stages: Vec<Stage> = steps.filter(|_| self.view.from < self.view.to).collect();
+        let stages = if stages.is_empty() { Vec::from_iter(self.steps.last().map(|card| card.step.stage)) } else { stages };
+        stages.iter().map(Stage::to_string).collect::<Vec<_>>().join(" ")
+    }
+
+    fn by_release(&self) -> Vec<(String, &[Card<'a>])> {
+        let heading = |card: &Card| match card.stage {
+            Stage::Leftover => format!("Left over from {}", card.group.origin),
+            _ => card.group.origin.clone(),
+        };
+        self.cards.chunk_by(|a, b| heading(a) == heading(b)).map(|cards| (heading(&cards[0]), cards)).collect()
     }
 
     fn levels(&self) -> Vec<Level> {
         Level::ALL.into_iter().filter(|level| self.cards.iter().any(|card| card.group.level == *level)).collect()
+    }
+}
+
+impl StepCard<'_> {
+    fn is_blocked(&self) -> bool {
+        self.packages.iter().any(|verdict| verdict.status == Status::Blocked)
+    }
+
+    fn script(&self) -> String {
+        self.commands.iter().map(|command| printable(command)).collect::<Vec<_>>().join("\n")
     }
 }
 
@@ -115,35 +197,38 @@ impl Card<'_> {
     source = "{% for piece in self::pieces(text) %}{% match piece %}{% when Piece::Prose(text) %}{{ text }}\
               {% when Piece::Code(text) %}<code>{{ text }}</code>{% endmatch %}{% endfor %}"
 )]
-struct Sentence {
+pub(super) struct Sentence {
     text: String,
 }
 
 impl askama::filters::HtmlSafe for Sentence {}
 
-fn sentence(text: &str) -> Sentence {
+pub(super) fn sentence(text: &str) -> Sentence {
     Sentence { text: one_line(text) }
 }
 
-fn meaning(status: Status) -> &'static str {
-    match status {
+fn meaning(verdict: &Verdict) -> &'static str {
+    match verdict.status {
         Status::Blocked => "No release that fits is known",
-        Status::Replace => "Absorbed by the framework, or abandoned",
+        Status::Replace if verdict.excludes_target => "Must go: absorbed by the framework, or abandoned",
+        Status::Replace => "Can stay, but is absorbed by the framework or abandoned",
         Status::Upgrade => "A later release fits",
         Status::Unknown => "Too little is known to tell",
         Status::Compatible => "Fits as it is",
     }
 }
 
-/// The class and the text of each line.
-fn diff_lines(diff: &str) -> Vec<(&'static str, String)> {
-    let class = |line: &str| match line.as_bytes().first() {
-        Some(b'+') => "added",
-        Some(b'-') => "removed",
-        Some(b' ') | None => "same",
-        _ => "hunk",
-    };
-    diff.lines().map(|line| (class(line), printable(&line.replace('\t', "    ")))).collect()
+/// The class that gives it its colour.
+pub(super) fn tone(status: Support) -> &'static str {
+    match status {
+        Support::Active => "clear",
+        Support::SecurityFixesOnly => "warning",
+        Support::EndOfLife => "error",
+    }
+}
+
+fn code_line(line: &str) -> String {
+    printable(&line.replace('\t', "    "))
 }
 
 /// A link's address, without what is the same in all.

@@ -4,12 +4,13 @@ use std::io::{self, Write};
 
 use super::{
     Group, View, counted, printable,
-    wording::{Piece, one_line, package_move, pieces, pin_message, unused_place},
+    steps::{self, Tally},
+    wording::{Piece, is_web_address, one_line, package_move, pieces, pin_message, unused_place},
 };
 use crate::kb::Level;
 
-/// GitHub refuses a comment of over 65,536 characters. The rest is room for the headings and the summary.
-const MAX_LENGTH: usize = 58_000;
+/// GitHub refuses a comment of over 65,536 characters. The rest is room for the headings and the closing remarks.
+const MAX_LENGTH: usize = 60_000;
 /// How many places of a change are listed, if there is room.
 const PLACES: [usize; 3] = [5, 2, 1];
 
@@ -22,20 +23,50 @@ struct Section {
 }
 
 pub fn write(out: &mut dyn Write, view: &View) -> io::Result<()> {
-    let limit = view.selection.limit(MAX_LENGTH);
+    let mut head = Vec::new();
+    write_head(&mut head, view)?;
+    let limit = view.selection.limit(MAX_LENGTH.saturating_sub(head.len()));
     let mut attempts = PLACES.iter().map(|places| sections(view, view.selection.limit(*places)));
     let fitting = attempts.find(|sections| sections.iter().map(Section::length).sum::<usize>() <= limit);
     let sections = fitting.unwrap_or_else(|| sections(view, 0));
 
-    writeln!(out, "## {}\n", view.verdict())?;
-    writeln!(out, "**{}:** {}\n", view.journey(), view.totals(|_, text| text))?;
-    write_steps(out, view)?;
+    out.write_all(&head)?;
     for (section, room) in sections.iter().zip(shares(&sections, limit)) {
         section.write(out, room)?;
     }
     view.remarks().iter().try_for_each(|remark| writeln!(out, "{}\n", sentence(remark)))?;
     let next = view.next();
     writeln!(out, "Next, {}: {}", next.purpose, code(&next.command))
+}
+
+fn write_head(out: &mut dyn Write, view: &View) -> io::Result<()> {
+    writeln!(out, "## {}\n", sentence(&view.verdict()))?;
+    writeln!(out, "**{}:** {}\n", sentence(&view.journey()), view.totals(|_, text| text))?;
+    if let Some(lead) = view.not_scanned_lead() {
+        writeln!(out, "{lead}\n")?;
+        for major in &view.not_scanned {
+            let guide = major.upgrade_guide.filter(|guide| is_web_address(guide));
+            let guide = guide.map(|guide| format!(" ([upgrade guide](<{guide}>))")).unwrap_or_default();
+            writeln!(out, "- {} {}{guide}", code(&major.name), sentence(&major.releases()))?;
+        }
+        writeln!(out)?;
+    }
+    writeln!(out, "{}\n", view.support.sentence())?;
+    write_steps(out, view)?;
+    write_estimate(out, view)
+}
+
+fn write_estimate(out: &mut dyn Write, view: &View) -> io::Result<()> {
+    let estimate = &view.estimate;
+    if estimate.parts.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "<details><summary><b>Estimate</b>: about {}</summary>\n", estimate.range())?;
+    writeln!(out, "| Work | Count | Minutes each | Hours |\n|---|--:|--:|--:|")?;
+    for part in &estimate.parts {
+        writeln!(out, "| {} | {} | {} | {} |", part.label, part.count, part.minutes(), part.hours())?;
+    }
+    writeln!(out, "\n{}\n\n</details>\n", estimate.assumptions.join(" "))
 }
 
 /// Divides the room so that a long section cannot crowd out a short one.
@@ -52,13 +83,16 @@ fn shares(sections: &[Section], mut room: usize) -> Vec<usize> {
 
 fn write_steps(out: &mut dyn Write, view: &View) -> io::Result<()> {
     let steps = view.steps();
-    if steps.len() < 2 {
+    if !steps::are_worth_a_table(&steps) {
         return Ok(());
     }
-    writeln!(out, "| Step | Errors | Warnings | Fixable | By hand |\n|---|--:|--:|--:|--:|")?;
-    for step in steps {
-        let (errors, warnings, by_hand) = (step.counts.error, step.counts.warning, step.manual_checks);
-        writeln!(out, "| Laravel {} | {errors} | {warnings} | {} | {by_hand} |", step.version, step.fixable)?;
+    writeln!(out, "| Step | Errors | Warnings | Fixable | Checks |\n|---|--:|--:|--:|--:|")?;
+    for step in &steps {
+        let shares = step.releases.iter().map(|(name, tally)| (format!("↳ {}", cell(name)), tally));
+        for (name, tally) in [(cell(&step.title), &step.tally)].into_iter().chain(shares) {
+            let Tally { counts, fixable, manual_checks } = tally;
+            writeln!(out, "| {name} | {} | {} | {fixable} | {manual_checks} |", counts.error, counts.warning)?;
+        }
     }
     writeln!(out)
 }
@@ -80,7 +114,7 @@ fn sections(view: &View, places: usize) -> Vec<Section> {
     let checks = view
         .listed_checks()
         .into_iter()
-        .map(|check| format!("- [ ] Laravel {}: {} ({})\n", check.version, sentence(&check.title), code(&check.rule)));
+        .map(|check| format!("- [ ] {}: {} ({})\n", sentence(&view.origin_of_check(check)), sentence(&check.title), code(&check.rule)));
     let skipped = view.skipped.iter().map(|path| format!("- {}: {}\n", code(&path.file), sentence(&path.reason)));
     let unused = view.listed_unused().into_iter().map(|unused| {
         let place = unused_place(unused).map(|place| code(&place) + ": ").unwrap_or_default();
@@ -102,7 +136,7 @@ fn sections(view: &View, places: usize) -> Vec<Section> {
 
 fn change(group: &Group, places: usize) -> String {
     let change = group.change;
-    let mut text = format!("#### {}\n\n{}: {}\n\n", sentence(&change.title), code(&change.id), group.extent());
+    let mut text = format!("#### {}\n\n{}: {}\n\n", sentence(&change.title), code(&change.id), sentence(&group.extent()));
     let mut last_message = &change.title;
     for finding in group.by_message().into_iter().flatten().take(places) {
         text += &format!("- {} {}", code(&format!("{}:{}", finding.file, finding.line)), code(&finding.excerpt));
@@ -176,7 +210,12 @@ fn push_code(markdown: &mut String, text: &str) {
     markdown.push_str(&code(text));
 }
 
-fn code(text: &str) -> String {
+/// As [`sentence`], for a table, where a bar ends the cell even inside code.
+pub(super) fn cell(text: &str) -> String {
+    sentence(&text.replace('|', "¦"))
+}
+
+pub(super) fn code(text: &str) -> String {
     let (fence, padding) = (fence_around(text, 1), if text.contains('`') || text.is_empty() { " " } else { "" });
     format!("{fence}{padding}{}{padding}{fence}", printable(text))
 }

@@ -23,7 +23,7 @@ const MAX_DESCRIPTION: usize = 1024;
 const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub fn log(view: &View, checkout: &Checkout) -> Value {
-    let (mut alerts, mut remarks) = (alerts(view, checkout), view.remarks());
+    let (mut alerts, mut remarks) = (alerts(view, checkout), view.closing_sentences());
     if alerts.len() > MAX_RESULTS {
         remarks.push(format!("Only the worst {MAX_RESULTS} of {} results are listed.", alerts.len()));
         alerts.truncate(MAX_RESULTS);
@@ -33,7 +33,7 @@ pub fn log(view: &View, checkout: &Checkout) -> Value {
     let results = alerts.iter().map(|alert| {
         let hash = fingerprint(alert);
         let occurrence = occurrences.entry(hash).and_modify(|count| *count += 1).or_insert(1);
-        json!({
+        let mut result = json!({
             "ruleId": alert.rule,
             "ruleIndex": ids.binary_search(&alert.rule).ok(),
             "level": alert.level,
@@ -41,7 +41,11 @@ pub fn log(view: &View, checkout: &Checkout) -> Value {
             "locations": [location(alert)],
             // GitHub's upload action adds its own `primaryLocationLineHash`, and warns of any other.
             "partialFingerprints": {"ascendCode/v1": format!("{hash:016x}:{occurrence}")},
-        })
+        });
+        if let Some(found) = alert.finding {
+            result["properties"] = json!({"package": found.package, "package_version": found.package_version});
+        }
+        result
     });
     let notification = |remark: &String| json!({"level": "note", "message": message(remark)});
     json!({
@@ -63,8 +67,12 @@ pub fn log(view: &View, checkout: &Checkout) -> Value {
                 "from": view.from,
                 "to": view.to,
                 "php": view.php,
+                "with": view.with,
                 "complete": view.complete,
                 "counts": view.counts,
+                "not_scanned": view.not_scanned,
+                "estimate": view.estimate,
+                "support": view.support,
                 "suppressed": view.suppressed,
                 "manual_checks": view.listed_checks(),
             },

@@ -1,12 +1,15 @@
 //! What the formats for people show, worked out once.
 
-use std::{collections::BTreeMap, ops::Deref};
+use std::ops::Deref;
 
-use super::{Group, Report, counted, groups};
+use super::{
+    Group, Report, counted, groups,
+    wording::{origin, release_name},
+};
 use crate::{
-    kb::{Index, KnowledgeBase, Level},
-    packages::{Status, Verdict, VersionSource},
-    scan::{Counts, Finding, ManualCheck, SuppressionKind, UnusedSuppression},
+    kb::{Arrival, Index, KnowledgeBase, Level},
+    packages::{Demand, Scanned, Status, Verdict, VersionSource},
+    scan::{Finding, ManualCheck, SuppressionKind, UnusedSuppression},
     version::Series,
 };
 
@@ -54,19 +57,11 @@ pub struct View<'a> {
     pub invocation: Invocation,
 }
 
-/// The work that one Laravel version brings.
-pub struct Step {
-    pub version: Series,
-    pub counts: Counts,
-    pub fixable: usize,
-    pub manual_checks: usize,
-}
-
-/// What to run after this audit.
-pub struct Next {
-    /// Continues "Next, ".
-    pub purpose: String,
-    pub command: String,
+/// A package that the user asked to move.
+pub struct AskedMove {
+    pub package: String,
+    pub from: Option<Series>,
+    pub to: Series,
 }
 
 impl Deref for View<'_> {
@@ -82,6 +77,11 @@ impl View<'_> {
         self.findings.iter().filter(|finding| self.selection.includes(finding))
     }
 
+    /// The findings that tables count: notes only where they are listed.
+    pub(super) fn counted(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| self.selection.notes || finding.level > Level::Note)
+    }
+
     pub fn groups(&self) -> Vec<Group<'_>> {
         groups(self.report, self.listed())
     }
@@ -90,14 +90,22 @@ impl View<'_> {
         self.manual_checks.iter().filter(|check| self.selection.includes_check(check)).collect()
     }
 
-    /// The packages that call for something, the most pressing first.
+    /// As [`Group::origin`].
+    pub fn origin_of_check(&self, check: &ManualCheck) -> String {
+        let (package, release) = self.release_of(check);
+        origin(package, release, check.version, self.from < self.to)
+    }
+
+    /// The packages that call for something: those that exclude the target first, and then the most pressing.
     pub fn listed_packages(&self) -> Vec<&Verdict> {
         let is_listed = |verdict: &&Verdict| {
             self.selection.only.is_empty()
                 && verdict.status != Status::Compatible
                 && !self.baselined_packages.contains(&verdict.name)
         };
-        self.packages.iter().filter(is_listed).collect()
+        let mut listed: Vec<&Verdict> = self.packages.iter().filter(is_listed).collect();
+        listed.sort_by_key(|verdict| !verdict.excludes_target);
+        listed
     }
 
     /// A baseline that has aged is told of in one sentence, by [`remarks`](Self::remarks).
@@ -105,31 +113,43 @@ impl View<'_> {
         self.unused_suppressions.iter().filter(|unused| unused.kind != SuppressionKind::Baseline).collect()
     }
 
-    pub fn steps(&self) -> Vec<Step> {
-        let versions = Index::built_in().laravel.iter().map(|laravel| laravel.lifetime.version);
-        let on_the_way = versions.filter(|version| self.from < *version && *version <= self.to);
-        let mut by_version: BTreeMap<Series, Vec<&Finding>> = on_the_way.map(|version| (version, Vec::new())).collect();
-        self.findings.iter().for_each(|finding| by_version.entry(finding.version).or_default().push(finding));
-        by_version.retain(|version, found| {
-            *version > self.from || found.iter().any(|own| self.selection.notes || own.level > Level::Note)
-        });
-        let step = |(version, findings): (Series, Vec<&Finding>)| Step {
-            version,
-            counts: Counts::of(findings.iter().copied()),
-            fixable: findings.iter().filter(|finding| finding.fixable).count(),
-            manual_checks: self.manual_checks.iter().filter(|check| check.version == version).count(),
-        };
-        by_version.into_iter().map(step).collect()
-    }
-
     pub fn fixable(&self) -> usize {
-        self.findings.iter().filter(|finding| finding.fixable).count()
+        self.counted().filter(|finding| finding.fixable).count()
     }
 
-    /// `Laravel 8 to 13 on PHP 8.3`.
+    pub fn moves(&self) -> Vec<AskedMove> {
+        let asked = |Demand { package, start, major, .. }| {
+            AskedMove { from: start.and_then(|start| Series::of(&package, &start)), to: major, package }
+        };
+        self.with.iter().filter_map(|text| Demand::parse(text).ok()).map(asked).collect()
+    }
+
+    /// `Laravel 8 to 13 on PHP 8.3`, or `Livewire 2 to 3 on Laravel 10 and PHP 8.1`.
     pub fn journey(&self) -> String {
-        let start = if self.from == self.to { String::new() } else { format!("{} to ", self.from) };
-        format!("Laravel {start}{} on PHP {}", self.to, self.php)
+        let span = |name: &str, from: Option<Series>, to: Series| match from.filter(|from| *from != to) {
+            Some(from) => format!("{name} {from} to {to}"),
+            None => format!("{name} {to}"),
+        };
+        let laravel = span("Laravel", Some(self.from), self.to);
+        let moves = self.moves().into_iter().map(|moved| span(Arrival::title_of(&moved.package), moved.from, moved.to));
+        match self.from == self.to && !self.with.is_empty() {
+            true => format!("{} on {laravel} and PHP {}", enumerated(moves), self.php),
+            false => format!("{} on PHP {}", enumerated([laravel].into_iter().chain(moves)), self.php),
+        }
+    }
+
+    /// What is to be reached: `Laravel 11 and Livewire 3`.
+    pub(super) fn goal(&self) -> String {
+        let laravel = (self.from < self.to).then(|| format!("Laravel {}", self.to));
+        let moves = self.moves().into_iter().map(|moved| release_name(&moved.package, moved.to));
+        Some(enumerated(laravel.into_iter().chain(moves)))
+            .filter(|goal| !goal.is_empty())
+            .unwrap_or_else(|| format!("PHP {}", self.php))
+    }
+
+    /// The app is on the newest Laravel, and nothing else was asked of it.
+    pub fn is_current(&self) -> bool {
+        !self.is_upgrade() && Index::built_in().laravel_versions_covered.iter().all(|version| *version <= self.to)
     }
 
     /// The answer to "can we upgrade?", as one sentence without its full stop.
@@ -138,14 +158,16 @@ impl View<'_> {
         let subject = match tally([(errors, "error"), (packages, "package")]) {
             Some(obstacles) => obstacles,
             None if !self.complete => "Nothing that could be read".to_owned(),
+            None if !self.not_scanned.is_empty() => "Nothing that was scanned".to_owned(),
             None if self.suppressed.total() + self.baselined_packages.len() > 0 => "Nothing new".to_owned(),
             None => "Nothing".to_owned(),
         };
-        format!(
-            "{subject} {} in the way of Laravel {}",
-            if errors + packages > 1 { "stand" } else { "stands" },
-            self.to
-        )
+        let (stand, are) = if errors + packages > 1 { ("stand", "are") } else { ("stands", "is") };
+        match () {
+            () if self.is_upgrade() => format!("{subject} {stand} in the way of {}", self.goal()),
+            () if self.is_current() => format!("Already on the newest Laravel, {}. {subject} {are} left over", self.to),
+            () => format!("{subject} {are} left over on Laravel {}", self.to),
+        }
     }
 
     /// `20 errors, 2 warnings, 0 notes in 16 files; 5 packages in the way.`
@@ -164,10 +186,32 @@ impl View<'_> {
         )
     }
 
+    /// Introduces [`Report::not_scanned`].
+    pub fn not_scanned_lead(&self) -> Option<String> {
+        let count = self.not_scanned.len();
+        let (are, their, them) = if count == 1 { ("is", "its", "it") } else { ("are", "their", "them") };
+        let majors = counted(count, "package major");
+        let options = self.not_scanned.first()?.scan_with.join("` or `");
+        Some(format!("{majors} {are} not scanned, so {their} breaks are not in the totals; `{options}` would scan {them}:"))
+    }
+
+    /// For formats without tables: all that stands beside the totals, a sentence each.
+    pub fn closing_sentences(&self) -> Vec<String> {
+        let majors: Vec<String> = self.not_scanned.iter().map(ToString::to_string).collect();
+        let not_scanned = self.not_scanned_lead().map(|lead| format!("{lead} {}.", majors.join(", ")));
+        let estimate = (!self.estimate.parts.is_empty()).then(|| self.estimate.sentence());
+        not_scanned.into_iter().chain(estimate).chain([self.support.sentence()]).chain(self.remarks()).collect()
+    }
+
     /// What a reader must know to trust the totals, a sentence each.
     pub fn remarks(&self) -> Vec<String> {
         let (from, suppressed) = (self.from, self.suppressed);
         let mut remarks = Vec::new();
+        let in_part = self.packages.iter().filter(|verdict| verdict.direct && verdict.scanned == Some(Scanned::Api));
+        let in_part = enumerated(in_part.map(|verdict| verdict.name.clone()));
+        if !in_part.is_empty() {
+            remarks.push(format!("For {in_part}, declarations were compared, and changes of behaviour are not known."));
+        }
         if !self.selection.only.is_empty() {
             remarks.push(format!("Only `{}` is listed.", self.selection.only.join("`, `")));
         }
@@ -192,64 +236,30 @@ impl View<'_> {
         if !self.complete {
             remarks.push(format!("The audit is incomplete: {} not fully read.", counted(self.skipped.len(), "path")));
         }
-        remarks.extend(match self.from_source {
-            VersionSource::Lock => Some(format!(
-                "The start, {from}, comes from composer.lock. To check a step that you have just made, pass the \
-                 version before it as --from, with --to {from}."
-            )),
-            VersionSource::Constraint => {
-                Some(format!("The start, {from}, is the lowest version that composer.json allows."))
-            }
-            VersionSource::Argument => None,
-        });
-        remarks
-    }
-
-    pub fn next(&self) -> Next {
-        let next = |purpose: &str, command: String| Next { purpose: purpose.to_owned(), command };
-        let (from, to, has_from) = (self.from, self.to, self.from_source == VersionSource::Argument);
-        let groups = self.groups();
-        let blocking = self.blocking_packages().next();
-        let has_work = |step: &Step| step.version > from && step.counts.error + step.counts.warning > 0;
-        let first_step = self.steps().into_iter().find(has_work);
-        let later = Index::built_in().laravel.iter().map(|laravel| laravel.lifetime.version).find(|later| *later > to);
-        if self.fixable() > 0 {
-            let purpose = format!("review the automatic fixes for {}", counted(self.fixable(), "finding"));
-            next(&purpose, self.command("plan", has_from.then_some(from), to))
-        } else if let Some(step) = first_step.filter(|step| step.version < to && self.selection.only.is_empty()) {
-            // The target's PHP may be no choice for an earlier step.
-            let start = if has_from { format!(" --from {from}") } else { String::new() };
-            next(
-                "take one step at a time",
-                format!("ascend audit{}{start} --to {}", self.invocation.project, step.version),
-            )
-        } else if let Some(group) = groups.first().filter(|group| group.level == Level::Error || blocking.is_none()) {
-            next("read up on the first change", format!("ascend explain {}{}", group.change.id, self.invocation.global))
-        } else if blocking.is_some() {
-            next("see what holds the framework back", format!("composer why-not laravel/framework {to}"))
-        } else if self.suppressed.baseline + self.baselined_packages.len() > 0 {
-            next("see what the baseline holds", self.command("audit", has_from.then_some(from), to))
-        } else if from < to && !has_from {
-            next(&format!("move to Laravel {to} and check the step"), self.command("audit", Some(from), to))
-        } else if let Some(later) = later {
-            next(
-                "look at the step after this",
-                format!("ascend audit{} --from {to} --to {later}", self.invocation.project),
-            )
-        } else {
-            next("run the app's tests", "php artisan test".to_owned())
+        if self.scope.is_start_in_doubt {
+            remarks.push(match self.from_source {
+                VersionSource::Lock => format!("composer.lock has Laravel {from}, which composer.json does not allow."),
+                _ => format!("The start, {from}, is the lowest that composer.json allows; `--from` names another."),
+            });
         }
-    }
-
-    fn command(&self, name: &str, from: Option<Series>, to: Series) -> String {
-        let from = from.map(|from| format!(" --from {from}")).unwrap_or_default();
-        let php = if self.invocation.has_php { format!(" --php {}", self.php) } else { String::new() };
-        format!("ascend {name}{}{from} --to {to}{php}", self.invocation.project)
+        if self.already_broken > 0 {
+            let (errors, project) = (counted(self.already_broken, "more error"), &self.invocation.project);
+            let are = if self.already_broken == 1 { "is" } else { "are" };
+            remarks.push(format!("{errors} {are} already there on Laravel {from}: `ascend audit{project} --to {from}`."));
+        }
+        remarks
     }
 }
 
 /// `2 errors and 1 package`, without what there is none of.
 fn tally(counts: [(usize, &str); 2]) -> Option<String> {
     let present = counts.into_iter().filter(|(count, _)| *count > 0);
-    present.map(|(count, noun)| counted(count, noun)).reduce(|first, second| format!("{first} and {second}"))
+    Some(enumerated(present.map(|(count, noun)| counted(count, noun)))).filter(|text| !text.is_empty())
+}
+
+/// `a, b and c`.
+fn enumerated(items: impl Iterator<Item = String>) -> String {
+    let mut items: Vec<String> = items.collect();
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
 }

@@ -1,6 +1,6 @@
 //! Phrases and conversions of text that several formats need.
 
-use crate::{kb::Level, packages::Verdict, project::PhpPin, scan::UnusedSuppression, version::Series};
+use crate::{api::FRAMEWORK, kb::{Arrival, Level}, packages::Verdict, project::PhpPin, scan::UnusedSuppression, version::Series};
 
 /// `1 error`, `2 errors`.
 pub fn counted(count: usize, noun: &str) -> String {
@@ -41,6 +41,20 @@ pub(super) fn pieces(text: &str) -> impl Iterator<Item = Piece<'_>> {
 pub(super) fn is_web_address(text: &str) -> bool {
     (text.starts_with("https://") || text.starts_with("http://"))
         && text.chars().all(|c| c.is_ascii_graphic() && !"<>\"`\\".contains(c))
+}
+
+/// `Carbon 3`, or `acme/invoices 2`.
+pub(super) fn release_name(package: &str, version: Series) -> String {
+    format!("{} {version}", Arrival::title_of(package))
+}
+
+/// Whose release brings a change: `Laravel 11`, or `Carbon 3 with Laravel 11` where that comes with a step.
+pub(super) fn origin(package: &str, release: Series, step: Series, is_laravel_moving: bool) -> String {
+    match () {
+        () if package == FRAMEWORK => format!("Laravel {step}"),
+        () if is_laravel_moving => format!("{} with Laravel {step}", release_name(package, release)),
+        () => release_name(package, release),
+    }
 }
 
 pub(super) fn package_level(verdict: &Verdict) -> Level {

@@ -8,7 +8,9 @@ use crate::support::{App, ascend, run, shop};
 fn the_example_app_reads_well() {
     let done = run(ascend(&shop()).args(["audit", "--to", "13"]));
     assert_eq!(done.code, 1);
-    insta::assert_snapshot!(done.stdout);
+    // The support of each version depends on today's date.
+    let paragraphs: Vec<&str> = done.stdout.split("\n\n").filter(|text| !text.starts_with("Support\n")).collect();
+    insta::assert_snapshot!(paragraphs.join("\n\n"));
 }
 
 #[test]

@@ -8,11 +8,12 @@ use std::{
 };
 
 use ascend::{
+    fix::PreviewedEdit,
     kb::KnowledgeBase,
-    packages::{Status, Target, Verdict},
+    packages::{Scanned, Status, Target, Verdict},
     project::{Control, PhpPin, Skipped},
     registry::{Settings, Workspace},
-    report::{Checkout, Invocation, Report, Selection, View, github, html, markdown, sarif, text},
+    report::{Checkout, Group, Invocation, Report, Selection, View, github, html, markdown, sarif, text},
     version::Series,
 };
 use pulldown_cmark::{Event, Parser, Tag};
@@ -55,6 +56,11 @@ impl Sample {
         ];
         let (file, excerpt) = ("Dockerfile".into(), "php:8.1".into());
         report.outdated_php = vec![PhpPin { file, line: 1, version: Series::minor(8, 1), excerpt }];
+        report.packages[1].crosses_major = true;
+        report.packages[1].scanned = Some(Scanned::No);
+        report.packages[1].upgrade_guide = Some("https://example.com/invoices/upgrade");
+        report.scope.today = "2026-01-15".into();
+        let report = Report::new(report.code, report.packages, report.outdated_php, report.scope);
         Self { report, kb: project.kb.clone(), selection: Selection::default() }
     }
 
@@ -70,6 +76,18 @@ impl Sample {
 
     fn text(&self) -> String {
         anstream::adapter::strip_str(&self.render(text::write)).to_string()
+    }
+
+    fn html(&self, name: &str) -> String {
+        let edit = |group: &Group| {
+            let (file, line) = (group.findings[0].file.clone(), group.findings[0].line as usize);
+            PreviewedEdit { file, line, before: "<p>{{ a() }}".into(), after: "<p>{{ (int) a() }}".into() }
+        };
+        let edits = |group: &Group| Vec::from_iter((group.fixable() > 0).then(|| edit(group)));
+        let previews = |groups: &[Group]| groups.iter().map(edits).collect();
+        let (name, identity) = (name.to_owned(), "0a1b".to_owned());
+        let details = html::Details { name, identity, package_steps: Vec::new(), previews: &previews };
+        self.render(|out, view| html::write(out, view, &details))
     }
 
     /// `changes` changes with `places` findings each.
@@ -129,8 +147,7 @@ fn sarif() {
 fn html() {
     let mut sample = Sample::new();
     sample.report.code.findings.iter_mut().for_each(|finding| finding.fixable = finding.rule == "acme-total-float");
-    let diffs = [("acme-total-float".to_owned(), "total.blade.php:1\n-<p>{{ a() }}\n+<p>{{ (int) a() }}".to_owned())];
-    let page = sample.render(|out, view| html::write(out, view, "<shop>", &diffs.into()));
+    let page = sample.html("<shop>");
     assert_eq!(page.matches("<script").count(), 1);
     let body = &page[page.find("<body>").unwrap()..page.find("<script").unwrap()];
     insta::assert_snapshot!(without_version(body));
@@ -140,7 +157,7 @@ fn html() {
 fn thousands_of_findings_stay_readable() {
     let mut sample = Sample::new().multiplied(20, 100);
     let text = sample.text();
-    assert!(text.lines().count() < 320, "{text}");
+    assert!(text.lines().count() < 340, "{text}");
     assert!(text.lines().all(|line| line.chars().count() <= 80), "{text}");
     assert!(text.contains("and 96 more in 96 files (see --only acme-7)"), "{text}");
 
@@ -175,13 +192,14 @@ fn text_of_the_project_stays_text_in_every_format() {
     let rest = [&mut unused.message, &mut report.code.manual_checks[0].title, &mut report.outdated_php[0].file];
     texts.into_iter().chain(more).chain(rest).for_each(|text| text.push_str(HOSTILE));
 
-    let page = sample.render(|out, view| html::write(out, view, HOSTILE, &html::Diffs::new()));
+    let page = sample.html(HOSTILE);
     assert!(!page.contains("<img") && !page.contains("href=\"javascript"));
     let annotations = sample.render(|out, view| github::write(out, view, &checkout()));
     assert!(!annotations.contains("\n::error::i"));
     let comment = sample.render(markdown::write);
     for event in Parser::new(&comment) {
         match event {
+            Event::Start(Tag::Link { dest_url, .. }) if dest_url.starts_with("https://example.com/invoices") => {}
             Event::Start(Tag::Link { .. } | Tag::Image { .. }) => panic!("{event:?} in {comment}"),
             Event::Html(text) | Event::InlineHtml(text) => assert!(!text.contains("img"), "{text}"),
             Event::Text(text) => assert!(!text.contains('@'), "{text}"),

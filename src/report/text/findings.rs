@@ -20,7 +20,7 @@ const GUTTER: usize = 9;
 
 pub fn write(out: &mut dyn Write, group: &Group, selection: &Selection) -> io::Result<()> {
     let (colour, change, id) = (style(group.level), group.change, printable(&group.change.id));
-    paragraph(out, "", &format!("{colour}{}[{id}]{colour:#} {}", group.level, group.extent()))?;
+    paragraph(out, "", &format!("{colour}{}[{id}]{colour:#} {}", group.level, printable(&group.extent())))?;
     paragraph(out, "  ", &format!("{BOLD}{}{BOLD:#}", one_line(&change.title)))?;
 
     let mut folded: Vec<&Finding> = Vec::new();

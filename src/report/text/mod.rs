@@ -1,15 +1,16 @@
 //! The report for a terminal. It is written with colours, which the caller strips where they are not wanted.
 
 mod findings;
+mod summary;
 
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use textwrap::{Options, WordSplitter, core::display_width};
 
+pub use self::summary::write_summary;
 use super::{
     View, printable,
-    view::Next,
     wording::{package_level, package_move, unused_place},
 };
 use crate::{
@@ -57,7 +58,7 @@ pub fn write(out: &mut dyn Write, view: &View) -> io::Result<()> {
         None => unused.message.clone(),
     });
     write_list(out, "Unused suppressions", unused, limit)?;
-    write_steps(out, view)?;
+    summary::write_tables(out, view)?;
     write_summary(out, view)
 }
 
@@ -114,43 +115,8 @@ fn write_manual_checks(out: &mut dyn Write, view: &View) -> io::Result<()> {
     }
     writeln!(out, "{BOLD}Check by hand{BOLD:#} (no scan can see these)")?;
     for check in checks {
-        let text = printable(&format!("{} [{}]", check.title, check.rule));
-        paragraph(out, &format!("  {:>3}  ", check.version.to_string()), &text)?;
+        let text = format!("{}: {} [{}]", view.origin_of_check(check), check.title, check.rule);
+        paragraph(out, "  - ", &printable(&text))?;
     }
     writeln!(out)
-}
-
-fn write_steps(out: &mut dyn Write, view: &View) -> io::Result<()> {
-    const BAR_WIDTH: usize = 28;
-    let steps = view.steps();
-    let most = steps.iter().map(|step| step.counts.error + step.counts.warning).max().unwrap_or(0);
-    if steps.len() < 2 || most == 0 {
-        return Ok(());
-    }
-    writeln!(out, "{BOLD}Step          errors  warnings  fixable  by hand{BOLD:#}")?;
-    for step in steps {
-        let (errors, warnings) = (step.counts.error, step.counts.warning);
-        let name = format!("Laravel {}", step.version);
-        write!(out, "  {name:<12}{errors:>6}{warnings:>10}{:>9}{:>9}", step.fixable, step.manual_checks)?;
-        let bar = |level, count: usize, block: &str| {
-            format!("{0}{1}{0:#}", style(level), block.repeat((count * BAR_WIDTH).div_ceil(most.max(BAR_WIDTH))))
-        };
-        if errors + warnings > 0 {
-            write!(out, "  {}{}", bar(Level::Error, errors, "█"), bar(Level::Warning, warnings, "░"))?;
-        }
-        writeln!(out)?;
-    }
-    writeln!(out)
-}
-
-/// The end of the report, which is also all that is shown when the rest goes to a file.
-pub fn write_summary(out: &mut dyn Write, view: &View) -> io::Result<()> {
-    writeln!(out, "{BOLD}{}{BOLD:#}", view.journey())?;
-    paragraph(out, "", &view.totals(|level, text| format!("{0}{text}{0:#}", style(level))))?;
-    view.remarks().iter().try_for_each(|remark| paragraph(out, "", &printable(remark)))?;
-    // A command is never wrapped, so that it can be copied.
-    let Next { purpose, command } = view.next();
-    let (lead, command) = (format!("Next, {purpose}:"), printable(&command));
-    let gap = if display_width(&lead) + display_width(&command) < WIDTH { " " } else { "\n  " };
-    writeln!(out, "{lead}{gap}{BOLD}{command}{BOLD:#}")
 }
