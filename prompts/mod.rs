@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::{
-    packages::{UpgradeError, php_version},
+    packages::{Demand, UpgradeError, php_version},
     registry::{Argument, Call, Capability, Error},
     version::Series,
 };
@@ -17,6 +17,8 @@ struct Versions {
     php: Option<Series>,
     /// Each Laravel after `from`, up to `to`.
     stops: Vec<Series>,
+    /// The packages to move too, as tools take them.
+    with: Vec<String>,
 }
 
 impl Versions {
@@ -30,13 +32,18 @@ impl Versions {
         };
         let all = || api.framework().releases.iter().map(|release| release.series);
         // A project whose version is unclear is no reason to refuse: the tools will say what is wrong with it.
-        let (from, to, php) = match project.filter(|open| open.upgrade(Default::default()).is_ok()) {
-            Some(open) => open.upgrade(call.target()).map(|own| (Some(own.from), Some(own.to), Some(own.php)))?,
+        let (from, to, php, with) = match project.filter(|open| open.upgrade(Default::default()).is_ok()) {
+            Some(open) => {
+                let upgrade = open.upgrade(call.target())?;
+                (Some(upgrade.from), Some(upgrade.to), Some(upgrade.php), upgrade.demands_as_text())
+            }
             None => {
                 let from = call.version(Argument::FROM.name)?;
-                let next = from.map(|from| all().find(|series| *series > from).unwrap_or(from));
+                let with = call.target().with;
+                with.iter().try_for_each(|text| Demand::parse(text).map(drop))?;
+                let next = from.map(|from| all().find(|series| *series > from && with.is_empty()).unwrap_or(from));
                 let php = call.text(Argument::PHP.name).map(|text| php_version(api, text)).transpose()?;
-                (from, call.version(Argument::TO.name)?.or(next), php)
+                (from, call.version(Argument::TO.name)?.or(next), php, with)
             }
         };
         let stops = match from.zip(to) {
@@ -44,12 +51,13 @@ impl Versions {
             Some((from, to)) => all().filter(|series| *series > from && *series <= to).collect(),
             None => Vec::new(),
         };
-        Ok(Self { from, to, php, stops })
+        Ok(Self { from, to, php, stops, with })
     }
 
     fn situation(&self) -> String {
         let php = self.php.map(|php| format!(", which will run on PHP {php}")).unwrap_or_default();
         match (self.from, self.to, &self.stops[..]) {
+            (Some(from), _, []) if !self.with.is_empty() => format!("The app stays on Laravel {from}{php}."),
             (Some(from), _, []) => format!("The app is on Laravel {from}{php}; find what cannot work there."),
             (Some(from), _, [to]) => format!("The app goes from Laravel {from} to {to}{php}."),
             (Some(from), _, [first, .., to]) => format!(
@@ -77,8 +85,12 @@ fn fill(call: &Call, template: &str) -> Result<String, Error> {
         .map(|root| format!(" Pass `project_root`: {} to every tool that takes it.", json!(root)));
     let php = versions.php.filter(|_| call.text(Argument::PHP.name).is_some());
     let php = php.map(|php| format!(" On the last step, pass `php` \"{php}\" to every tool that takes it."));
+    let on_which_step = if versions.stops.len() > 1 { "On the last step, pass" } else { "Pass" };
+    let with = (!versions.with.is_empty())
+        .then(|| format!(" Packages move too. {on_which_step} `with`: {} to every tool.", json!(versions.with)));
+    let hints: String = [with, php, project].into_iter().flatten().collect();
     Ok(template
         .replace("{{from}}", &from.map_or("CURRENT".to_owned(), |from| from.to_string()))
         .replace("{{to}}", &next.map_or("NEXT".to_owned(), |next| next.to_string()))
-        .replace("{{situation}}", &(versions.situation() + &php.unwrap_or_default() + &project.unwrap_or_default())))
+        .replace("{{situation}}", &(versions.situation() + &hints)))
 }

@@ -11,6 +11,7 @@ crate::register!(Prompt {
         Argument::new("package", ArgumentKind::Package, "Only this package, as vendor/name"),
         Argument::TO,
         Argument::FROM,
+        Argument::WITH,
         Argument::PROJECT_ROOT,
     ],
     render,

@@ -2,13 +2,13 @@
 
 use crate::{
     api::FRAMEWORK,
-    kb::{Entry, Index, KnowledgeBase},
+    kb::{Arrival, Entry, Index, KnowledgeBase},
     packages::{Route, Target, Upgrade, laravel_version},
     project::Composer,
     registry::{Argument, ArgumentKind, Call, Error, OpenProject},
 };
 
-pub const TARGET: Argument = Argument::new("target", ArgumentKind::Version, "Target Laravel version, or latest");
+pub const TARGET: Argument = Argument::new("target", ArgumentKind::Version, "Target Laravel, or latest");
 
 /// The nearest upgrade that brings a change, within the versions that are asked for: the lock file may have moved past
 /// the change, or not have reached the step before it yet.
@@ -22,8 +22,22 @@ pub fn upgrade_with(project: &OpenProject, asked: Target, entry: &Entry) -> Resu
     let later = versions.iter().filter(|to| asked.to.is_none() && **to > own.to);
     let later = later.map(|to| Target { to: Some(to.to_string()), ..asked.clone() });
     let brings_it = |target: &Target| project.upgrade(target.clone()).is_ok_and(|own| own.brings(entry));
-    let nearest = [asked.clone()].into_iter().chain(earlier).chain(later).find(brings_it);
+    let moves = entry.arrival.iter().filter(|arrival| project.project.composer.has(&arrival.package));
+    let moved = moves.flat_map(ways_to_move).map(|moving| {
+        let package = moving.split(':').next();
+        let others = asked.with.iter().filter(|other| other.split(':').next() != package).cloned();
+        Target { with: others.chain([moving.clone()]).collect(), ..asked.clone() }
+    });
+    let nearest = [asked.clone()].into_iter().chain(earlier).chain(later).chain(moved).find(brings_it);
     Ok(nearest.unwrap_or(asked))
+}
+
+/// The values of `with` that reach a package's release: from the locked one or, once that has moved, from the one before.
+fn ways_to_move(Arrival { package, version }: &Arrival) -> Vec<String> {
+    let Some(before) = version.major.checked_sub(1).filter(|_| package.contains('/') && package != FRAMEWORK) else {
+        return Vec::new();
+    };
+    vec![format!("{package}:{version}"), format!("{package}:{before}..{version}")]
 }
 
 /// For tools that can also answer without a project.
@@ -36,12 +50,6 @@ pub struct Setting<'s> {
 }
 
 impl<'s> Setting<'s> {
-    /// The versions in the argument `target` and the one that names a PHP.
-    pub fn target(call: &Call, php: &str) -> Target {
-        let (to, php) = (call.text(TARGET.name).map(str::to_owned), call.text(php).map(str::to_owned));
-        Target { from: None, to, php, ..call.target() }
-    }
-
     /// Uses the project if the server has one. Otherwise `asked` must name a version.
     pub fn of(call: &Call<'s>, asked: Target) -> Result<Self, Error> {
         let version = asked.from.as_ref().or(asked.to.as_ref()).filter(|_| call.lacks_project());

@@ -18,8 +18,16 @@ pub const LEVEL: Argument = Argument::new(
 );
 pub const PATH: Argument = Argument::text("path", "Only this file or folder; * is a wildcard");
 
-pub const SCAN_ARGUMENTS: &[Argument] =
-    &[Argument::FROM, Argument::TO, LEVEL, PATH, Argument::CURSOR, Argument::PROJECT_ROOT];
+pub const SCAN_ARGUMENTS: &[Argument] = &[
+    Argument::FROM,
+    Argument::TO,
+    Argument::WITH,
+    Argument::PHP.unlisted(),
+    LEVEL,
+    PATH,
+    Argument::CURSOR,
+    Argument::PROJECT_ROOT,
+];
 
 pub const IF_BLOCKED: &str = "`composer update` fails while a package is blocked. ascend works offline, so look for a newer \
     release with `composer show --all NAME`. If none fits, the package must be forked, replaced or waited for.";
@@ -110,12 +118,20 @@ pub fn by_subject(
 }
 
 /// The start of a scanning tool's answer, followed by its own fields.
-pub fn answer(audit: &Audit, own: Value) -> Value {
+pub fn answer(audit: &Audit, fields: Value) -> Value {
     let mut data = json!({"from": audit.from, "to": audit.to, "php": audit.php, "complete": audit.complete});
+    if !audit.with.is_empty() {
+        data["with"] = json!(audit.with);
+    }
     if audit.suppressed.total() > 0 {
         data["suppressed"] = json!({"inline": audit.suppressed.inline, "settings": audit.suppressed.settings});
     }
-    for (name, value) in own.as_object().into_iter().flatten() {
+    joined(data, fields)
+}
+
+/// The fields of one object, followed by those of another.
+pub fn joined(mut data: Value, fields: Value) -> Value {
+    for (name, value) in fields.as_object().into_iter().flatten() {
         data[name] = value.clone();
     }
     data

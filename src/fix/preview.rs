@@ -57,6 +57,7 @@ pub fn previews(
 }
 
 fn first_edits(file: &FileChange) -> Vec<PreviewedEdit> {
-    let owned = |Snippet { file, line, before, after, .. }| PreviewedEdit { file: file.to_owned(), line, before, after };
+    let owned =
+        |Snippet { file, line, before, after, .. }| PreviewedEdit { file: file.to_owned(), line, before, after };
     file.snippets().take(SHOWN_IN_A_FILE).map(owned).collect()
 }

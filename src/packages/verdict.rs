@@ -47,7 +47,8 @@ pub enum Scanned {
 pub fn mark_scanned(verdicts: &mut [Verdict], libraries: &Libraries) {
     for verdict in verdicts.iter_mut().filter(|verdict| verdict.crosses_major) {
         let series = verdict.suggested.as_ref().and_then(|tag| Series::of(&verdict.name, &tag.parse().ok()?));
-        let modelled = libraries.named(&verdict.name).zip(series).and_then(|(library, series)| library.position(series));
+        let modelled =
+            libraries.named(&verdict.name).zip(series).and_then(|(library, series)| library.position(series));
         verdict.scanned = Some(if modelled.is_some() { Scanned::Rules } else { Scanned::No });
     }
 }

@@ -94,8 +94,9 @@ impl Project {
 
     /// The name in `composer.json`, or the folder's where that is still the name of a skeleton of Laravel's.
     pub fn name(&self) -> String {
-        let is_skeleton =
-            |name: &&str| *name == "laravel/laravel" || (name.starts_with("laravel/") && name.ends_with("-starter-kit"));
+        let is_skeleton = |name: &&str| {
+            *name == "laravel/laravel" || (name.starts_with("laravel/") && name.ends_with("-starter-kit"))
+        };
         let named = self.composer.manifest.name().filter(|name| !name.trim().is_empty() && !is_skeleton(name));
         named.map_or_else(|| self.root.file_name().unwrap_or_default().to_string_lossy().into_owned(), str::to_owned)
     }

@@ -10,6 +10,8 @@ pub struct Argument {
     pub description: &'static str,
     pub kind: ArgumentKind,
     pub is_required: bool,
+    /// It is accepted either way.
+    pub is_listed: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -33,22 +35,15 @@ pub enum ArgumentKind {
 const MAX_TEXT_LENGTH: usize = 8192;
 
 impl Argument {
-    pub const PROJECT_ROOT: Self =
-        Self::text("project_root", "The app's folder; needed only if the server has several");
-    pub const FROM: Self =
-        Self::new("from", ArgumentKind::Version, "Laravel version the code was written for; default: locked");
-    pub const TO: Self =
-        Self::new("to", ArgumentKind::Version, "Target Laravel version, or latest; default: next major");
-    pub const PHP: Self = Self::new("php", ArgumentKind::PhpVersion, "PHP to run on; default: lowest that will do");
-    pub const WITH: Self = Self::new(
-        "with",
-        ArgumentKind::List,
-        "Packages to move too, as livewire/livewire:3; without `to` Laravel stays",
-    );
-    pub const CURSOR: Self = Self::text("cursor", "next_cursor of the previous answer");
+    pub const PROJECT_ROOT: Self = Self::text("project_root", "The app's folder, if there are several");
+    pub const FROM: Self = Self::new("from", ArgumentKind::Version, "Start Laravel; default: locked");
+    pub const TO: Self = Self::new("to", ArgumentKind::Version, "Target Laravel, or latest; default: next");
+    pub const PHP: Self = Self::new("php", ArgumentKind::PhpVersion, "PHP to run on; default: lowest");
+    pub const WITH: Self = Self::new("with", ArgumentKind::List, "Packages to move, as vendor/name:3");
+    pub const CURSOR: Self = Self::text("cursor", "The last next_cursor");
 
     pub const fn new(name: &'static str, kind: ArgumentKind, description: &'static str) -> Self {
-        Self { name, description, kind, is_required: false }
+        Self { name, description, kind, is_required: false, is_listed: true }
     }
 
     pub const fn text(name: &'static str, description: &'static str) -> Self {
@@ -57,6 +52,12 @@ impl Argument {
 
     pub const fn required(self) -> Self {
         Self { is_required: true, ..self }
+    }
+
+    /// For the versions of a step, which an agent passes to every tool, where the tool has no use for them or has
+    /// another name for them. Each listed argument costs the model's attention.
+    pub const fn unlisted(self) -> Self {
+        Self { is_listed: false, ..self }
     }
 
     /// The value in the form that tools read: versions as text, integers as numbers.
@@ -103,7 +104,8 @@ pub fn schema(arguments: &[Argument]) -> Map<String, Value> {
     };
     let required: Vec<&str> =
         arguments.iter().filter(|argument| argument.is_required).map(|argument| argument.name).collect();
-    let fields = [("type", "object".into()), ("properties", Value::Object(arguments.iter().map(property).collect()))];
+    let properties = arguments.iter().filter(|argument| argument.is_listed).map(property).collect();
+    let fields = [("type", "object".into()), ("properties", Value::Object(properties))];
     let required = (!required.is_empty()).then(|| ("required", required.into()));
     fields.into_iter().chain(required).map(|(name, value)| (name.to_owned(), value)).collect()
 }

@@ -107,6 +107,22 @@ impl<'s> Call<'s> {
 
     /// Cuts the list at the JSON `pointer` down to one page. The tool must declare [`Argument::CURSOR`].
     pub fn paged(&self, data: Value, pointer: &str) -> Result<Value, Error> {
-        paging::page(data, pointer, self.text(Argument::CURSOR.name))
+        paging::page(data, pointer, self.text(Argument::CURSOR.name), usize::MAX)
+    }
+
+    /// As [`Self::paged`], for a list that most callers can do without: its first page is a sample.
+    pub fn sampled(&self, data: Value, pointer: &str) -> Result<Value, Error> {
+        const SAMPLE_BYTES: usize = 1500;
+        let cursor = self.text(Argument::CURSOR.name);
+        paging::page(data, pointer, cursor, if cursor.is_none() { SAMPLE_BYTES } else { usize::MAX })
+    }
+
+    /// As [`Self::target`], for a tool that also has another name for `to`.
+    pub fn target_named(&self, other_name: &str) -> Result<Target, Error> {
+        let (to, other) = (self.version(Argument::TO.name)?, self.version(other_name)?);
+        if to.zip(other).is_some_and(|(to, other)| to != other) {
+            return Err(Error::invalid(format!("The arguments `to` and `{other_name}` mean the same, and differ.")));
+        }
+        Ok(Target { to: to.or(other).map(|to| to.to_string()), ..self.target() })
     }
 }

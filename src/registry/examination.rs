@@ -5,8 +5,8 @@ use std::{collections::HashSet, sync::Arc};
 use super::{Error, OpenProject, workspace::Analysis};
 use crate::{
     fix::{self, PreviewedEdit},
-    packages::{self, Target, Upgrade, VersionSource},
     kb::Level,
+    packages::{self, Target, Upgrade, VersionSource},
     project::{Control, workers},
     report::{Group, Report},
 };

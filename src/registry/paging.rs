@@ -8,7 +8,7 @@ use super::Error;
 const PAGE_BYTES: usize = 15_000;
 
 /// Cuts the list at `pointer` down to the page that starts at `cursor`, and says in `data` how to get the rest.
-pub(super) fn page(mut data: Value, pointer: &str, cursor: Option<&str>) -> Result<Value, Error> {
+pub(super) fn page(mut data: Value, pointer: &str, cursor: Option<&str>, most_bytes: usize) -> Result<Value, Error> {
     let Some(items) = data.pointer_mut(pointer).and_then(Value::as_array_mut).map(std::mem::take) else {
         return Ok(data);
     };
@@ -25,7 +25,7 @@ pub(super) fn page(mut data: Value, pointer: &str, cursor: Option<&str>) -> Resu
         }
         Some(None) => return Err(Error::invalid("The argument `cursor` is not one that this tool gave.")),
     };
-    let mut room = PAGE_BYTES.saturating_sub(data.to_string().len());
+    let mut room = PAGE_BYTES.saturating_sub(data.to_string().len()).min(most_bytes);
     let mut kept = Vec::new();
     for item in items.into_iter().skip(start) {
         let size = item.to_string().len() + 1;

@@ -145,7 +145,9 @@ impl OpenProject<'_> {
         let (key, composer) = ((self.project.root().to_owned(), self.target(asked)), &self.project.composer);
         let (ignores, rates) = (self.settings.ignores(), self.settings.rates());
         let known = self.memory().and_then(|memory| memory.audits().get(&key).cloned());
-        let known = known.filter(|known| Arc::ptr_eq(&known.composer, composer) && known.ignores == ignores && known.report.scope.rates == rates);
+        let known = known.filter(|known| {
+            Arc::ptr_eq(&known.composer, composer) && known.ignores == ignores && known.report.scope.rates == rates
+        });
         // One worker loads the knowledge, which stays loaded, while the others start on the files.
         let prepare = || {
             let upgrade = self.upgrade(key.1.clone()).inspect_err(|_| control.cancel())?;

@@ -98,7 +98,8 @@ pub(super) fn hours_range(low: f64, high: f64) -> String {
 fn moves(report: &Report) -> [(Work, usize); 2] {
     let (moves, installed) = (report.scope.route.moves(), report.scope.installed);
     let steps = moves.iter().filter(|step| matches!(step, Move::Laravel { to, .. } if *to > installed)).count();
-    let php_moves = moves.iter().filter(|step| matches!(step, Move::Php { on_laravel, .. } if *on_laravel >= installed));
+    let php_moves =
+        moves.iter().filter(|step| matches!(step, Move::Php { on_laravel, .. } if *on_laravel >= installed));
     [(Work::Step, steps.max(report.packages_in_the_way().min(1))), (Work::PhpMove, php_moves.count())]
 }
 

@@ -76,7 +76,8 @@ struct Card<'a> {
 type Place<'a> = (Option<&'a str>, &'a Finding);
 
 pub fn write(out: &mut dyn Write, view: &View, details: &Details) -> io::Result<()> {
-    Page { view, details, steps: step_cards(view, &details.package_steps), cards: cards(view, details) }.write_into(out)?;
+    Page { view, details, steps: step_cards(view, &details.package_steps), cards: cards(view, details) }
+        .write_into(out)?;
     writeln!(out)
 }
 
@@ -84,7 +85,8 @@ fn step_cards<'a>(view: &'a View, package_steps: &'a [packages::Step]) -> Vec<St
     let mut php = view.scope.route.php_before;
     let card = |step: Step| {
         let laravel = if let Stage::Laravel(version) = step.stage { version } else { view.to };
-        let installing = package_steps.iter().find(|installing| installing.to == laravel && view.has_yet_to_take(step.stage));
+        let installing =
+            package_steps.iter().find(|installing| installing.to == laravel && view.has_yet_to_take(step.stage));
         let (before, after) = (php, installing.map_or(php, |installing| installing.php.max(php)));
         php = after;
         let packages = installing.into_iter().flat_map(|installing| &installing.packages);
@@ -140,7 +142,8 @@ impl<'a> Page<'a> {
         let has_it = |step: &&packages::Step| step.packages.iter().any(|verdict| verdict.name == package.name);
         let steps = self.details.package_steps.iter().filter(has_it).map(|step| Stage::Laravel(step.to));
         let stages: Vec<Stage> = steps.filter(|_| self.view.from < self.view.to).collect();
-        let stages = if stages.is_empty() { Vec::from_iter(self.steps.last().map(|card| card.step.stage)) } else { stages };
+        let stages =
+            if stages.is_empty() { Vec::from_iter(self.steps.last().map(|card| card.step.stage)) } else { stages };
         stages.iter().map(Stage::to_string).collect::<Vec<_>>().join(" ")
     }
 

@@ -111,10 +111,14 @@ fn sections(view: &View, places: usize) -> Vec<Section> {
         .outdated_php
         .iter()
         .map(|pin| format!("- {}: {}\n", code(&format!("{}:{}", pin.file, pin.line)), pin_message(pin, view.php)));
-    let checks = view
-        .listed_checks()
-        .into_iter()
-        .map(|check| format!("- [ ] {}: {} ({})\n", sentence(&view.origin_of_check(check)), sentence(&check.title), code(&check.rule)));
+    let checks = view.listed_checks().into_iter().map(|check| {
+        format!(
+            "- [ ] {}: {} ({})\n",
+            sentence(&view.origin_of_check(check)),
+            sentence(&check.title),
+            code(&check.rule)
+        )
+    });
     let skipped = view.skipped.iter().map(|path| format!("- {}: {}\n", code(&path.file), sentence(&path.reason)));
     let unused = view.listed_unused().into_iter().map(|unused| {
         let place = unused_place(unused).map(|place| code(&place) + ": ").unwrap_or_default();
@@ -136,7 +140,8 @@ fn sections(view: &View, places: usize) -> Vec<Section> {
 
 fn change(group: &Group, places: usize) -> String {
     let change = group.change;
-    let mut text = format!("#### {}\n\n{}: {}\n\n", sentence(&change.title), code(&change.id), sentence(&group.extent()));
+    let mut text =
+        format!("#### {}\n\n{}: {}\n\n", sentence(&change.title), code(&change.id), sentence(&group.extent()));
     let mut last_message = &change.title;
     for finding in group.by_message().into_iter().flatten().take(places) {
         text += &format!("- {} {}", code(&format!("{}:{}", finding.file, finding.line)), code(&finding.excerpt));

@@ -35,7 +35,12 @@ pub use self::{
     view::{Invocation, Selection, View},
     wording::{counted, printable},
 };
-use crate::{kb::Level, packages::{Scanned, Verdict}, project::PhpPin, scan::Audit};
+use crate::{
+    kb::Level,
+    packages::{Scanned, Verdict},
+    project::PhpPin,
+    scan::Audit,
+};
 
 /// All that stands between a project and its target: in its code, its packages and its tooling.
 #[derive(Debug, Clone, Serialize)]

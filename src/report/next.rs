@@ -51,7 +51,13 @@ impl View<'_> {
     /// For the same upgrade.
     fn command(&self, name: &str, from: Option<Series>) -> String {
         let php = if self.invocation.has_php { format!(" --php {}", self.php) } else { String::new() };
-        format!("ascend {name}{}{} --to {}{php}{}", self.invocation.project, from_option(from), self.to, with_options(&self.with))
+        format!(
+            "ascend {name}{}{} --to {}{php}{}",
+            self.invocation.project,
+            from_option(from),
+            self.to,
+            with_options(&self.with)
+        )
     }
 }
 

@@ -90,7 +90,8 @@ pub struct TotalHours {
 
 impl AppSummary {
     pub fn of(name: String, report: &Report) -> Self {
-        let blockers = report.blocking_packages().map(|verdict| Blocker { name: verdict.name.clone(), status: verdict.status });
+        let blockers =
+            report.blocking_packages().map(|verdict| Blocker { name: verdict.name.clone(), status: verdict.status });
         Self {
             name,
             from: report.from,
@@ -174,7 +175,10 @@ impl Overview {
 
     fn listed_packages(&self) -> Vec<&BlockingPackage> {
         let ranked = self.blocking_packages.iter().enumerate();
-        ranked.filter(|(rank, package)| *rank < LISTED_PACKAGES || package.blocked > 0).map(|(_, package)| package).collect()
+        ranked
+            .filter(|(rank, package)| *rank < LISTED_PACKAGES || package.blocked > 0)
+            .map(|(_, package)| package)
+            .collect()
     }
 
     fn packages_heading(&self) -> String {
@@ -185,7 +189,8 @@ impl Overview {
 
     /// What a reader must know to trust the table, a sentence each.
     fn remarks(&self) -> Vec<String> {
-        let naming = |lead: &str, paths: Vec<&str>| (!paths.is_empty()).then(|| format!("{lead}: {}.", paths.join(", ")));
+        let naming =
+            |lead: &str, paths: Vec<&str>| (!paths.is_empty()).then(|| format!("{lead}: {}.", paths.join(", ")));
         let apps_where = |is_meant: fn(&AppSummary) -> bool| {
             self.summaries().filter(|(_, summary)| is_meant(summary)).map(|(path, _)| path).collect()
         };
@@ -206,8 +211,10 @@ impl Overview {
         let row = |app: &AppRow| -> Vec<String> {
             [printable(&app.path)].into_iter().chain(app.summary.iter().flat_map(AppSummary::cells)).collect()
         };
-        let rows: Vec<Vec<String>> = [COLUMNS.map(str::to_owned).into()].into_iter().chain(self.apps.iter().map(row)).collect();
-        let widest = |column| rows.iter().filter_map(|cells| cells.get(column)).map(|cell: &String| display_width(cell)).max();
+        let rows: Vec<Vec<String>> =
+            [COLUMNS.map(str::to_owned).into()].into_iter().chain(self.apps.iter().map(row)).collect();
+        let widest =
+            |column| rows.iter().filter_map(|cells| cells.get(column)).map(|cell: &String| display_width(cell)).max();
         let widths: Vec<usize> = (0..COLUMNS.len()).filter_map(widest).collect();
         let line = |cells: &[String]| {
             let padded = cells.iter().zip(&widths).enumerate().map(|(column, (cell, width))| {

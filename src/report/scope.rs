@@ -51,7 +51,9 @@ fn is_start_in_doubt(upgrade: &Upgrade, composer: &Composer) -> bool {
     match upgrade.from_source {
         VersionSource::Argument => false,
         VersionSource::Lock => allowed.lowest().is_some() && !allows(&upgrade.from),
-        VersionSource::Constraint => Index::built_in().laravel_versions_covered.iter().filter(|v| allows(v)).count() > 1,
+        VersionSource::Constraint => {
+            Index::built_in().laravel_versions_covered.iter().filter(|v| allows(v)).count() > 1
+        }
     }
 }
 

@@ -48,7 +48,8 @@ pub struct Step {
 
 /// Otherwise a table would repeat the totals.
 pub fn are_worth_a_table(steps: &[Step]) -> bool {
-    steps.iter().map(|step| 1 + step.releases.len()).sum::<usize>() > 1 && steps.iter().any(|step| step.tally.alarms() > 0)
+    steps.iter().map(|step| 1 + step.releases.len()).sum::<usize>() > 1
+        && steps.iter().any(|step| step.tally.alarms() > 0)
 }
 
 impl Tally {
@@ -117,13 +118,15 @@ impl View<'_> {
 
     /// Every step ahead, with or without work, after the leftovers if there are any.
     pub fn steps(&self) -> Vec<Step> {
-        let on_the_way = Index::built_in().laravel_versions_covered.iter().filter(|v| self.from < **v && **v <= self.to);
+        let on_the_way =
+            Index::built_in().laravel_versions_covered.iter().filter(|v| self.from < **v && **v <= self.to);
         let in_place = (self.from == self.to && self.is_upgrade()).then_some(Stage::InPlace);
         let ahead = on_the_way.copied().map(Stage::Laravel).chain(in_place);
         let mut stages: BTreeMap<Stage, (Share, BTreeMap<String, Share>)> =
             ahead.map(|stage| (stage, Default::default())).collect();
 
-        let findings = self.counted().map(|found| (self.stage_of(found), (&*found.package, found.package_version), Some(found)));
+        let findings =
+            self.counted().map(|found| (self.stage_of(found), (&*found.package, found.package_version), Some(found)));
         let checks = self.manual_checks.iter().map(|check| (self.stage_of_check(check), self.release_of(check), None));
         for (stage, (package, release), finding) in findings.chain(checks) {
             let (whole, releases) = stages.entry(stage).or_default();

@@ -73,7 +73,9 @@ impl Standing {
     pub fn phrase(&self) -> String {
         let Self { bug_fixes_until, security_fixes_until, .. } = self;
         match self.status {
-            Support::Active => format!("bug fixes until {bug_fixes_until}, security fixes until {security_fixes_until}"),
+            Support::Active => {
+                format!("bug fixes until {bug_fixes_until}, security fixes until {security_fixes_until}")
+            }
             Support::SecurityFixesOnly => format!("security fixes only, until {security_fixes_until}"),
             Support::EndOfLife => format!("end of life since {security_fixes_until}"),
         }

@@ -118,8 +118,10 @@ impl View<'_> {
     }
 
     pub fn moves(&self) -> Vec<AskedMove> {
-        let asked = |Demand { package, start, major, .. }| {
-            AskedMove { from: start.and_then(|start| Series::of(&package, &start)), to: major, package }
+        let asked = |Demand { package, start, major, .. }| AskedMove {
+            from: start.and_then(|start| Series::of(&package, &start)),
+            to: major,
+            package,
         };
         self.with.iter().filter_map(|text| Demand::parse(text).ok()).map(asked).collect()
     }
@@ -192,7 +194,9 @@ impl View<'_> {
         let (are, their, them) = if count == 1 { ("is", "its", "it") } else { ("are", "their", "them") };
         let majors = counted(count, "package major");
         let options = self.not_scanned.first()?.scan_with.join("` or `");
-        Some(format!("{majors} {are} not scanned, so {their} breaks are not in the totals; `{options}` would scan {them}:"))
+        Some(format!(
+            "{majors} {are} not scanned, so {their} breaks are not in the totals; `{options}` would scan {them}:"
+        ))
     }
 
     /// For formats without tables: all that stands beside the totals, a sentence each.
@@ -245,7 +249,8 @@ impl View<'_> {
         if self.already_broken > 0 {
             let (errors, project) = (counted(self.already_broken, "more error"), &self.invocation.project);
             let are = if self.already_broken == 1 { "is" } else { "are" };
-            remarks.push(format!("{errors} {are} already there on Laravel {from}: `ascend audit{project} --to {from}`."));
+            remarks
+                .push(format!("{errors} {are} already there on Laravel {from}: `ascend audit{project} --to {from}`."));
         }
         remarks
     }

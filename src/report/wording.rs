@@ -1,6 +1,13 @@
 //! Phrases and conversions of text that several formats need.
 
-use crate::{api::FRAMEWORK, kb::{Arrival, Level}, packages::Verdict, project::PhpPin, scan::UnusedSuppression, version::Series};
+use crate::{
+    api::FRAMEWORK,
+    kb::{Arrival, Level},
+    packages::Verdict,
+    project::PhpPin,
+    scan::UnusedSuppression,
+    version::Series,
+};
 
 /// `1 error`, `2 errors`.
 pub fn counted(count: usize, noun: &str) -> String {

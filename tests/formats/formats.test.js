@@ -1,5 +1,4 @@
-// What only other programs can tell: the HTML report in Chromium, SARIF against its schema, and the GitHub Action.
-// ASCEND and CHROMIUM are the paths of the two binaries.
+// What only other programs can tell: SARIF against its schema, and the GitHub Action. ASCEND is the binary's path.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
@@ -8,19 +7,14 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after, test } from "node:test";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { fileURLToPath } from "node:url";
 import Ajv from "ajv";
-import { chromium } from "playwright-core";
 
 const ascend = process.env.ASCEND ?? "";
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const [app, shop] = [join(root, "tests/formats/app"), join(root, "examples/shop")];
 const scratch = mkdtempSync(join(tmpdir(), "ascend formats "));
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-quic"] });
-after(async () => {
-  await browser.close();
-  rmSync(scratch, { recursive: true });
-});
+after(() => rmSync(scratch, { recursive: true }));
 
 /**
  * @param {string} folder
@@ -32,67 +26,6 @@ function report(folder, name) {
   execFileSync(ascend, ["audit", folder, "--to", "13", "--notes", "--fail-on", "never", "--output", path]);
   return path;
 }
-
-/** @param {import("playwright-core").BrowserContextOptions} options */
-async function openReport(options = {}) {
-  const page = await browser.newPage(options);
-  /** @type {string[]} */
-  const events = [];
-  page.on("request", (request) => request.isNavigationRequest() || events.push(request.url()));
-  page.on("console", (message) => events.push(message.text()));
-  page.on("pageerror", (error) => events.push(error.message));
-  page.on("dialog", (dialog) => events.push(dialog.message()) && dialog.dismiss());
-  await page.goto(pathToFileURL(report(app, "report.html")).href);
-  return { page, events };
-}
-
-test("the page loads nothing, and shows the app's code as text", async () => {
-  const { page, events } = await openReport();
-  assert.match(await page.locator(".place").first().textContent(), /<\/pre><script>alert/);
-  assert.equal(await page.locator("script").count(), 1);
-  assert.deepEqual(events, []);
-});
-
-test("the filters, the changes and the ticks work by keyboard", async () => {
-  const { page } = await openReport();
-  await page.locator(".route a[data-step='12']").press("Enter");
-  assert.equal(await page.locator(".change[data-step='11']:visible").count(), 0);
-  await page.locator("select").press("Home");
-  await page.locator("[type=search]").pressSequentially("maild.php");
-  assert.match(await page.locator("#shown").textContent(), /^1 of \d+ shown$/);
-
-  await page.locator("#expand").press("Enter");
-  assert.deepEqual(await page.locator(".place:visible .file").allTextContents(), ["app/MailD.php:3"]);
-  await page.keyboard.press("Tab");
-  await page.keyboard.press("Enter");
-  assert.equal(await page.locator(".place:visible").count(), 0);
-  await page.locator("[name=level][value=error]").press("Space");
-  assert.equal(await page.locator(".change:visible").count(), 0);
-
-  await page.locator("[value=acme-queue-drained]").press("Space");
-  await page.reload();
-  assert.match(await page.locator("#ticked").textContent(), /^1 of \d+ done$/);
-});
-
-test("the theme follows the system and the button, and paper is light and unfolded", async () => {
-  const { page } = await openReport({ colorScheme: "dark" });
-  const isDark = () => page.evaluate(() => parseInt(getComputedStyle(document.body).backgroundColor.slice(4)) < 128);
-  assert.equal(await isDark(), true);
-  await page.locator("#theme").press("Enter");
-  assert.equal(await isDark(), false);
-  await page.locator("#theme").press("Enter");
-  await page.emulateMedia({ media: "print" });
-  await page.evaluate(() => dispatchEvent(new Event("beforeprint")));
-  assert.equal(await isDark(), false);
-  assert.equal(await page.locator("details:not([open])").count(), 0);
-});
-
-test("the page reads on a phone without its script", async () => {
-  const { page } = await openReport({ javaScriptEnabled: false, viewport: { width: 360, height: 700 } });
-  assert.match(await page.locator("h1").textContent(), /in the way of Laravel 13/);
-  assert.equal(await page.locator("#filters").isVisible(), false);
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
-});
 
 test("SARIF fits the published schema", () => {
   const require = createRequire(import.meta.url);

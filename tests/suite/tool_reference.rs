@@ -35,7 +35,7 @@ fn section(name: &str, description: &str, capability: Capability, arguments: &[A
         format!("| `{name}`{} | {values} | {} |\n", if *is_required { "*" } else { "" }, cell(description))
     };
     let table = if arguments.is_empty() { "" } else { "\n| Argument | Values | Meaning |\n|---|---|---|\n" };
-    let rows: String = arguments.iter().map(row).collect();
+    let rows: String = arguments.iter().filter(|argument| argument.is_listed).map(row).collect();
     format!("\n### `{name}`\n\n{description} Needs {}.\n{table}{rows}", needs(capability))
 }
 

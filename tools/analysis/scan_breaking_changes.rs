@@ -20,6 +20,7 @@ crate::register!(Tool {
     arguments: &[
         Argument::FROM,
         Argument::TO,
+        Argument::WITH,
         Argument::PHP,
         Argument::text("change", "Only the change with this id"),
         LEVEL,
@@ -69,24 +70,31 @@ fn run(call: &Call) -> Result<Value, Error> {
         "matches": changes.iter().map(describe).collect::<Value>(),
     });
     if only.is_none() && call.text(Argument::CURSOR.name).is_none() {
+        if !audit.not_scanned.is_empty() {
+            data["not_scanned"] = json!(audit.not_scanned);
+        }
+        data["estimate"] = json!({"hours_low": audit.estimate.hours_low, "hours_high": audit.estimate.hours_high});
         data["next"] = next_steps(&audit, &findings).into();
     }
     call.paged(views::answer(&audit, data), if only.is_some() { "/matches/0/detections" } else { "/matches" })
 }
 
 fn next_steps(audit: &Report, listed: &[&Finding]) -> Vec<String> {
-    let (from, to) = (audit.from, audit.to);
+    let from = audit.from;
     let before = Index::built_in().laravel_versions_covered.iter().rfind(|version| **version < from);
-    let start = before.filter(|_| audit.from_source != VersionSource::Argument).map(|before| {
+    let start = before.filter(|_| audit.from_source != VersionSource::Argument && audit.with.is_empty()).map(|before| {
         format!(
             "The app is already on {from}. If that step was just made, check it with `from` {before} and `to` {from}."
         )
     });
+    let with = if audit.with.is_empty() { "`from` and `to`" } else { "`from`, `to` and `with`" };
     let steps = [
+        Some(format!(
+            "Pass this answer's {with} to every tool of the step; they still hold once composer.lock has moved."
+        )),
         (!listed.is_empty())
             .then(|| "For each change: get_code_modification_suggestions, edit, validate_upgrade_step.".to_owned()),
-        (audit.packages_in_the_way() > 0)
-            .then(|| format!("For the packages: suggest_package_updates with `target` {to}.")),
+        (audit.packages_in_the_way() > 0).then(|| "For the packages: suggest_package_updates.".to_owned()),
         (!audit.manual_checks.is_empty()).then(|| "For the manual checks: generate_upgrade_checklist.".to_owned()),
         start,
     ];

@@ -9,6 +9,10 @@ crate::register!(Tool {
     arguments: &[
         Argument::text("id", "From a finding or search: a rule, pattern, guide or symbol").required(),
         Argument::new("version", ArgumentKind::Version, "Laravel version, if the id has several"),
+        Argument::FROM.unlisted(),
+        Argument::TO.unlisted(),
+        Argument::WITH.unlisted(),
+        Argument::PHP.unlisted(),
     ],
     run,
 });

@@ -16,6 +16,10 @@ crate::register!(Tool {
         Argument::new("package", ArgumentKind::Package, "Only this one, as vendor/name or vendor/name:3"),
         Argument::new("type", ArgumentKind::Choice(&Kind::WORDS), "Only these results"),
         Argument::CURSOR,
+        Argument::FROM.unlisted(),
+        Argument::TO.unlisted(),
+        Argument::WITH.unlisted(),
+        Argument::PHP.unlisted(),
     ],
     run,
 });

@@ -20,6 +20,7 @@ crate::register!(Tool {
         .required(),
         Argument::FROM,
         Argument::TO,
+        Argument::WITH,
         Argument::PHP,
         Argument::text("change", "Only the change with this id"),
         Argument::CURSOR,

@@ -14,7 +14,7 @@ crate::register!(Tool {
     name: "generate_upgrade_checklist",
     description: "This app's whole upgrade in order, step by step: PHP moves, composer commands, changes with their counts, manual checks and how to verify.",
     capability: Capability::AnalyzeCode,
-    arguments: &[Argument::FROM, Argument::TO, Argument::PHP, Argument::CURSOR, Argument::PROJECT_ROOT],
+    arguments: &[Argument::FROM, Argument::TO, Argument::WITH, Argument::PHP, Argument::CURSOR, Argument::PROJECT_ROOT],
     run,
 });
 

@@ -11,7 +11,7 @@ crate::register!(Tool {
     description: "The steps between two Laravel versions, the order in which PHP and Laravel must move, and each version's support status. \
         Needs no project if `from` is given.",
     capability: Capability::ReadFrameworkMetadata,
-    arguments: &[Argument::FROM, Argument::TO, Argument::PHP, Argument::PROJECT_ROOT],
+    arguments: &[Argument::FROM, Argument::TO, Argument::WITH.unlisted(), Argument::PHP, Argument::PROJECT_ROOT],
     run,
 });
 

@@ -16,6 +16,7 @@ crate::register!(Tool {
         Argument::text("change", "The change's id").required(),
         Argument::FROM,
         Argument::TO,
+        Argument::WITH,
         Argument::PHP,
         Argument::CURSOR,
         Argument::PROJECT_ROOT,

@@ -3,20 +3,28 @@ use serde_json::{Value, json};
 use crate::{
     packages::{self, Status, Verdict},
     registry::{Argument, Call, Capability, Error, Tool},
-    tools::setting::{Setting, TARGET},
+    tools::setting::TARGET,
 };
 
 crate::register!(Tool {
     name: "analyze_dependencies",
     description: "Every Composer package of this app with its status for the target, in brief. For reasons and commands use suggest_package_updates.",
     capability: Capability::ReadPackageMetadata,
-    arguments: &[TARGET, Argument::PHP, Argument::CURSOR, Argument::PROJECT_ROOT],
+    arguments: &[
+        TARGET,
+        Argument::FROM.unlisted(),
+        Argument::TO.unlisted(),
+        Argument::WITH,
+        Argument::PHP,
+        Argument::CURSOR,
+        Argument::PROJECT_ROOT
+    ],
     run,
 });
 
 fn run(call: &Call) -> Result<Value, Error> {
     let open = call.project()?;
-    let (composer, upgrade) = (&open.project.composer, open.upgrade(Setting::target(call, Argument::PHP.name))?);
+    let (composer, upgrade) = (&open.project.composer, open.upgrade(call.target_named(TARGET.name)?)?);
     if composer.lock.is_none() {
         call.warn("There is no composer.lock, so the verdicts go by the constraints alone.");
     }

@@ -14,6 +14,9 @@ crate::register!(Tool {
     arguments: &[
         Argument::text("package", "vendor/name").required(),
         TARGET.required(),
+        Argument::FROM.unlisted(),
+        Argument::TO.unlisted(),
+        Argument::WITH.unlisted(),
         Argument::PHP,
         Argument::PROJECT_ROOT
     ],
@@ -27,7 +30,7 @@ fn run(call: &Call) -> Result<Value, Error> {
             "The argument `package` must be a Composer name, such as spatie/laravel-permission.",
         ));
     }
-    let setting = Setting::of(call, Setting::target(call, Argument::PHP.name))?;
+    let setting = Setting::of(call, call.target_named(TARGET.name)?)?;
     let verdict = packages::verdict(setting.kb(), setting.composer(), package, setting.route.to, setting.route.php);
     let recommendations: Vec<&String> = std::iter::once(&verdict.reason).chain(verdict.steps).collect();
     Ok(json!({

@@ -15,14 +15,26 @@ crate::register!(Tool {
     name: "check_php_compatibility",
     description: "Whether a PHP version suits the target Laravel, the order in which PHP and Laravel must move, and Docker or CI files that pin too old a PHP.",
     capability: Capability::ReadPackageMetadata,
-    arguments: &[TARGET, PHP_VERSION, Argument::PROJECT_ROOT],
+    arguments: &[
+        TARGET,
+        PHP_VERSION,
+        Argument::FROM.unlisted(),
+        Argument::TO.unlisted(),
+        Argument::WITH.unlisted(),
+        Argument::PHP.unlisted(),
+        Argument::PROJECT_ROOT
+    ],
     run,
 });
 
 fn run(call: &Call) -> Result<Value, Error> {
     // A PHP that is too old is the answer here, not a bad request.
-    let setting = Setting::of(call, Target { php: None, ..Setting::target(call, PHP_VERSION.name) })?;
-    let given = call.text(PHP_VERSION.name).map(|text| php_version(setting.kb().libraries(), text)).transpose()?;
+    let setting = Setting::of(call, Target { php: None, ..call.target_named(TARGET.name)? })?;
+    let given = call
+        .text(PHP_VERSION.name)
+        .or(call.text(Argument::PHP.name))
+        .map(|text| php_version(setting.kb().libraries(), text))
+        .transpose()?;
     let checked = given.unwrap_or(setting.route.php_before);
     let route = Route { php: setting.route.php.max(checked), ..setting.route };
     let plan = packages::php_plan(setting.composer(), route);

@@ -3,24 +3,29 @@ use serde_json::{Value, json};
 use crate::{
     packages::{self, Status},
     registry::{Argument, Call, Capability, Error, Tool},
-    tools::{
-        setting::{Setting, TARGET},
-        views::IF_BLOCKED,
-    },
+    tools::{setting::TARGET, views::IF_BLOCKED},
 };
 
 crate::register!(Tool {
     name: "suggest_package_updates",
     description: "The packages that must be upgraded, replaced or looked at for the target, with releases that fit one another and the composer commands of the next step.",
     capability: Capability::ReadPackageMetadata,
-    arguments: &[TARGET, Argument::PHP, Argument::CURSOR, Argument::PROJECT_ROOT],
+    arguments: &[
+        Argument::FROM,
+        Argument::TO,
+        Argument::WITH,
+        TARGET,
+        Argument::PHP,
+        Argument::CURSOR,
+        Argument::PROJECT_ROOT
+    ],
     run,
 });
 
 fn run(call: &Call) -> Result<Value, Error> {
     let open = call.project()?;
     let (composer, route) =
-        (&open.project.composer, packages::Route::from(&open.upgrade(Setting::target(call, Argument::PHP.name))?));
+        (&open.project.composer, packages::Route::from(&open.upgrade(call.target_named(TARGET.name)?)?));
     let mut suggestions = packages::verdicts(&open.kb, composer, route.to, route.php);
     suggestions.retain(|verdict| verdict.status != Status::Compatible);
     let steps = packages::steps(&open.kb, composer, route);

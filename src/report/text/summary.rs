@@ -45,7 +45,9 @@ fn write_steps(out: &mut dyn Write, steps: &[Step]) -> io::Result<()> {
     let mut rows: Vec<(String, &Tally, bool)> = Vec::new();
     for step in steps {
         rows.push((format!("  {}", printable(&step.title)), &step.tally, true));
-        rows.extend(step.releases.iter().map(|(name, tally)| (format!("    of which {}", printable(name)), tally, false)));
+        rows.extend(
+            step.releases.iter().map(|(name, tally)| (format!("    of which {}", printable(name)), tally, false)),
+        );
     }
     let name_width = rows.iter().map(|(name, ..)| name.len()).max().unwrap_or(0);
     let bar_width = WIDTH.saturating_sub(name_width + NUMBERS_WIDTH + 2).max(1);
