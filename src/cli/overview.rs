@@ -93,7 +93,10 @@ impl Options {
     fn projects(&self, warnings: &mut Vec<String>) -> Result<Vec<(String, PathBuf)>, Error> {
         let (mut tops, mut projects) = (Vec::new(), Vec::new());
         for given in &self.folders {
-            let top = given.canonicalize().ok().filter(|top| top.is_dir());
+            // A link to an app keeps its name.
+            let by_name =
+                || Some(std::path::absolute(given).ok()?.parent()?.canonicalize().ok()?.join(given.file_name()?));
+            let top = by_name().or_else(|| given.canonicalize().ok()).filter(|top| top.is_dir());
             let mut top = top.ok_or_else(|| ProjectError::NotAFolder(given.display().to_string()))?;
             let (mut found, failures) = projects_below(&top);
             if let Some(around) = project_around(&top).filter(|_| found.is_empty() && given == Path::new(".")) {

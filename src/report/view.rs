@@ -157,14 +157,17 @@ impl View<'_> {
     /// The answer to "can we upgrade?", as one sentence without its full stop.
     pub fn verdict(&self) -> String {
         let (errors, packages) = (self.counts.error, self.packages_in_the_way());
+        // A warning stands in no upgrade's way, but it is left over.
+        let warnings = if self.is_upgrade() || errors + packages > 0 { 0 } else { self.counts.warning };
         let subject = match tally([(errors, "error"), (packages, "package")]) {
             Some(obstacles) => obstacles,
+            None if warnings > 0 => counted(warnings, "warning"),
             None if !self.complete => "Nothing that could be read".to_owned(),
             None if !self.not_scanned.is_empty() => "Nothing that was scanned".to_owned(),
             None if self.suppressed.total() + self.baselined_packages.len() > 0 => "Nothing new".to_owned(),
             None => "Nothing".to_owned(),
         };
-        let (stand, are) = if errors + packages > 1 { ("stand", "are") } else { ("stands", "is") };
+        let (stand, are) = if errors + packages + warnings > 1 { ("stand", "are") } else { ("stands", "is") };
         match () {
             () if self.is_upgrade() => format!("{subject} {stand} in the way of {}", self.goal()),
             () if self.is_current() => format!("Already on the newest Laravel, {}. {subject} {are} left over", self.to),

@@ -84,7 +84,8 @@ fn every_schema_and_name_suits_the_strictest_client() {
         assert!((40..2048).contains(&tool.description.len()), "{}", tool.name);
         let schema = ascend::registry::schema(tool.arguments);
         assert!(schema.keys().all(|key| ["type", "properties", "required"].contains(&key.as_str())));
-        assert_eq!(schema["properties"].as_object().unwrap().len(), tool.arguments.len(), "{}", tool.name);
+        let listed = tool.arguments.iter().filter(|argument| argument.is_listed).count();
+        assert_eq!(schema["properties"].as_object().unwrap().len(), listed, "{}", tool.name);
         for property in schema["properties"].as_object().unwrap().values() {
             assert!(property["type"].is_string() && property["description"] != "", "{property}");
             assert!(

@@ -136,7 +136,7 @@ fn a_scan_after_the_lock_file_has_moved_says_how_to_check_that_step() {
     let app = locked_at_10();
     let next = |arguments| call(&app, "scan_breaking_changes", arguments)["next"].to_string();
     assert!(next(json!({})).contains("`from` 9 and `to` 10"));
-    assert!(!next(json!({"from": 9})).contains("`from`"));
+    assert!(!next(json!({"from": 9})).contains("already on"));
 }
 
 #[test]

@@ -115,8 +115,9 @@ fn write_manual_checks(out: &mut dyn Write, view: &View) -> io::Result<()> {
     }
     writeln!(out, "{BOLD}Check by hand{BOLD:#} (no scan can see these)")?;
     for check in checks {
-        let text = format!("{}: {} [{}]", view.origin_of_check(check), check.title, check.rule);
-        paragraph(out, "  - ", &printable(&text))?;
+        let step =
+            if view.from < view.to { format!("  {:>3}  ", check.version.to_string()) } else { "  - ".to_owned() };
+        paragraph(out, &step, &printable(&format!("{} [{}]", check.title, check.rule)))?;
     }
     writeln!(out)
 }
