@@ -28,7 +28,7 @@ mod trial;
 use self::context::Context;
 pub use self::{
     passes::{Request, Selection, propose},
-    preview::{PreviewedEdit, previews},
+    preview::previews,
     proposal::{Action, FileChange, Operation, PACKAGES_RULE, Proposal, Risk},
 };
 pub use crate::scan::Snippet;

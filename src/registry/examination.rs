@@ -4,7 +4,7 @@ use std::{collections::HashSet, sync::Arc};
 
 use super::{Error, OpenProject, workspace::Analysis};
 use crate::{
-    fix::{self, PreviewedEdit},
+    fix::{self, Snippet},
     kb::Level,
     packages::{self, Target, Upgrade, VersionSource},
     project::{Control, workers},
@@ -44,7 +44,7 @@ impl Examination<'_> {
     }
 
     /// The edits of each group.
-    pub fn previews(&self, groups: &[Group]) -> Vec<Vec<PreviewedEdit>> {
+    pub fn previews(&self, groups: &[Group]) -> Vec<Vec<Snippet>> {
         let Analysis { report, upgrade, sources, .. } = &*self.analysis;
         let findings: Vec<_> = groups.iter().map(|group| group.findings.as_slice()).collect();
         workers().install(|| fix::previews(&report.code, &findings, &self.project.kb, upgrade, sources))

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     api::FRAMEWORK,
-    fix::PreviewedEdit,
+    fix::Snippet,
     kb::{Entry, Level, Support},
     packages::{self, Status, Verdict},
     scan::Finding,
@@ -42,7 +42,7 @@ pub struct Details<'a> {
 }
 
 /// Gives the edits of each group.
-type Previews<'a> = dyn Fn(&[Group]) -> Vec<Vec<PreviewedEdit>> + 'a;
+type Previews<'a> = dyn Fn(&[Group]) -> Vec<Vec<Snippet>> + 'a;
 
 #[derive(Template)]
 #[template(path = "report.html", whitespace = "minimize")]
@@ -69,7 +69,7 @@ struct Card<'a> {
     stage: Stage,
     group: Group<'a>,
     entry: Option<&'a Entry>,
-    edits: Vec<PreviewedEdit>,
+    edits: Vec<Snippet>,
 }
 
 /// A finding, with its message unless the one before has the same.

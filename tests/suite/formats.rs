@@ -8,7 +8,7 @@ use std::{
 };
 
 use ascend::{
-    fix::PreviewedEdit,
+    fix::Snippet,
     kb::KnowledgeBase,
     packages::{Scanned, Status, Target, Verdict},
     project::{Control, PhpPin, Skipped},
@@ -81,7 +81,13 @@ impl Sample {
     fn html(&self, name: &str) -> String {
         let edit = |group: &Group| {
             let (file, line) = (group.findings[0].file.clone(), group.findings[0].line as usize);
-            PreviewedEdit { file, line, before: "<p>{{ a() }}".into(), after: "<p>{{ (int) a() }}".into() }
+            Snippet {
+                file,
+                line,
+                before: "<p>{{ a() }}".into(),
+                after: "<p>{{ (int) a() }}".into(),
+                cut_or_redacted: false,
+            }
         };
         let edits = |group: &Group| Vec::from_iter((group.fixable() > 0).then(|| edit(group)));
         let previews = |groups: &[Group]| groups.iter().map(edits).collect();
