@@ -89,7 +89,9 @@ function filterPlaces(card, filters) {
       message.hidden = true;
       continue;
     }
-    const matches = isWanted || hasText(element, filters) || (message && hasText(message, filters));
+    // A suggestion may name other files.
+    const parts = [message, ...element.querySelectorAll(":scope > .file, :scope > pre")];
+    const matches = isWanted || parts.some((part) => part && hasText(part, filters));
     element.hidden = !passes || !matches || (filters.hidesFixable && element.matches(".fixable"));
     if (message && !element.hidden) message.hidden = false;
   }

@@ -9,6 +9,7 @@ use crate::{
     packages::{self, Target, Upgrade, VersionSource},
     project::{Control, workers},
     report::{Group, Report},
+    scan::Auditor,
 };
 
 pub struct Examination<'p> {
@@ -38,7 +39,8 @@ impl Examination<'_> {
         let present = Target { to: Some(upgrade.from.to_string()), ..Target::default() };
         let Ok(present) = Upgrade::plan(&project.kb, composer, &present) else { return 0 };
         let reported: HashSet<_> = report.findings.iter().map(|found| (&found.file, found.line, &found.rule)).collect();
-        let audit = project.plan(&present).audit(composer, sources, control);
+        let auditor = Auditor::for_errors(&project.kb, &present).ignoring(project.settings.ignores());
+        let audit = auditor.audit(composer, sources, control);
         let errors = audit.findings.iter().filter(|found| found.level == Level::Error);
         errors.filter(|found| !reported.contains(&(&found.file, found.line, &found.rule))).count()
     }

@@ -7,7 +7,10 @@ use super::{
     steps::{self, Tally},
     wording::{Piece, is_web_address, one_line, package_move, pieces, pin_message, unused_place},
 };
-use crate::kb::Level;
+use crate::{
+    kb::Level,
+    scan::{Snippet, Suggestion},
+};
 
 /// GitHub refuses a comment of over 65,536 characters. The rest is room for the headings and the closing remarks.
 const MAX_LENGTH: usize = 60_000;
@@ -154,10 +157,24 @@ fn change(group: &Group, places: usize) -> String {
     if places > 0 && group.findings.len() > places {
         text += &format!("- and {}\n", counted(group.findings.len() - places, "more place"));
     }
+    let suggested = group.findings.iter().filter_map(|finding| finding.suggestion.as_ref());
+    text.extend(suggested.take(places.min(1)).map(suggestion));
     if let Some(advice) = &change.advice {
         text += &format!("\n**Help:** {}\n", sentence(advice));
     }
     text + "\n"
+}
+
+fn suggestion(Suggestion { reason, edits }: &Suggestion) -> String {
+    const SHOWN: usize = 3;
+    let mut diff = String::new();
+    for Snippet { file, line, before, after, .. } in edits.iter().take(SHOWN) {
+        diff += &format!("# {}:{line}\n", printable(file));
+        diff.extend(before.lines().map(|line| format!("-{line}\n")).chain(after.lines().map(|line| format!("+{line}\n"))));
+    }
+    diff.extend((edits.len() > SHOWN).then(|| format!("and {}", counted(edits.len() - SHOWN, "more edit"))));
+    let diff = if diff.is_empty() { diff } else { format!("\n{}\n", code_block("diff", &diff)) };
+    format!("\n**Suggestion:** {}\n{diff}", sentence(reason))
 }
 
 impl Section {

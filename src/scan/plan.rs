@@ -40,6 +40,11 @@ impl<'k> Auditor<'k> {
         Self::with_rules(kb, upgrade, upgrade.api(kb), RuleSet::new(kb, upgrade))
     }
 
+    /// Quicker, for a caller that reads only the errors.
+    pub fn for_errors(kb: &'k KnowledgeBase, upgrade: &'k Upgrade) -> Self {
+        Self::with_rules(kb, upgrade, upgrade.api(kb), RuleSet::for_errors(kb, upgrade))
+    }
+
     fn with_rules(kb: &'k KnowledgeBase, upgrade: &'k Upgrade, api: Arc<Api>, rules: RuleSet<'k>) -> Self {
         Self { kb, changes: api.changes(), api, upgrade, rules, ignores: Vec::new() }
     }

@@ -14,6 +14,7 @@ use ascend::{
     project::{Control, PhpPin, Skipped},
     registry::{Settings, Workspace},
     report::{Checkout, Group, Invocation, Report, Selection, View, github, html, markdown, sarif, text},
+    scan::Suggestion,
     version::Series,
 };
 use pulldown_cmark::{Event, Parser, Tag};
@@ -59,6 +60,9 @@ impl Sample {
         report.packages[1].crosses_major = true;
         report.packages[1].scanned = Some(Scanned::No);
         report.packages[1].upgrade_guide = Some("https://example.com/invoices/upgrade");
+        let (file, before, after) = ("app/Checkout.php".into(), "acme_send(".into(), "Acme::send(".into());
+        let edits = vec![Snippet { file, line: 4, before, after, cut_or_redacted: false }];
+        report.code.findings[1].suggestion = Some(Suggestion { reason: "`$to` may be null.".into(), edits });
         report.scope.today = "2026-01-15".into();
         let report = Report::new(report.code, report.packages, report.outdated_php, report.scope);
         Self { report, kb: project.kb.clone(), selection: Selection::default() }
@@ -163,7 +167,7 @@ fn html() {
 fn thousands_of_findings_stay_readable() {
     let mut sample = Sample::new().multiplied(20, 100);
     let text = sample.text();
-    assert!(text.lines().count() < 340, "{text}");
+    assert!(text.lines().count() < 350, "{text}");
     assert!(text.lines().all(|line| line.chars().count() <= 80), "{text}");
     assert!(text.contains("and 96 more in 96 files (see --only acme-7)"), "{text}");
 
@@ -197,6 +201,10 @@ fn text_of_the_project_stays_text_in_every_format() {
     let more = [&mut change.title, change.advice.as_mut().unwrap(), &mut skipped.file, &mut skipped.reason];
     let rest = [&mut unused.message, &mut report.code.manual_checks[0].title, &mut report.outdated_php[0].file];
     texts.into_iter().chain(more).chain(rest).for_each(|text| text.push_str(HOSTILE));
+
+    let Suggestion { reason, edits } = report.code.findings[1].suggestion.as_mut().unwrap();
+    let Snippet { file, after, .. } = &mut edits[0];
+    [reason, file, after].into_iter().for_each(|text| text.push_str(&HOSTILE.replace('@', "")));
 
     let page = sample.html(HOSTILE);
     assert!(!page.contains("<img") && !page.contains("href=\"javascript"));

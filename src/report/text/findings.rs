@@ -7,7 +7,7 @@ use textwrap::core::display_width;
 use super::{BOLD, MARGIN, WIDTH, paragraph, style};
 use crate::{
     report::{Group, Selection, counted, groups::count_files, printable, wording::one_line},
-    scan::Finding,
+    scan::{Finding, Snippet, Suggestion},
 };
 
 /// How many different messages of a change are shown, each with the code of its first place.
@@ -15,6 +15,8 @@ const MESSAGES: usize = 3;
 /// How many further files are named for each message, and how many lines for each of them.
 const FILES: usize = 3;
 const LINES: usize = 12;
+/// How many edits of one suggestion are shown.
+const SUGGESTED_EDITS: usize = 3;
 /// The width of the line number and the bar after it.
 const GUTTER: usize = 9;
 
@@ -43,10 +45,28 @@ pub fn write(out: &mut dyn Write, group: &Group, selection: &Selection) -> io::R
         let files = counted(count_files(&folded), "file");
         paragraph(out, "    ", &format!("and {} more in {files} (see --only {id})", folded.len()))?;
     }
+    let suggested = group.findings.iter().filter_map(|finding| finding.suggestion.as_ref());
+    suggested.take(selection.limit(1)).try_for_each(|suggestion| write_suggestion(out, suggestion))?;
     if let Some(advice) = &change.advice {
         paragraph(out, &format!("  {BOLD}help{BOLD:#}: "), &one_line(advice))?;
     }
     writeln!(out)
+}
+
+fn write_suggestion(out: &mut dyn Write, Suggestion { reason, edits }: &Suggestion) -> io::Result<()> {
+    paragraph(out, &format!("  {BOLD}suggestion{BOLD:#}: "), &one_line(reason))?;
+    for Snippet { file, line, before, after, .. } in edits.iter().take(SUGGESTED_EDITS) {
+        writeln!(out, "    {MARGIN}-->{MARGIN:#} {}:{line}", printable(file))?;
+        for (sign, lines) in [('-', before), ('+', after)] {
+            for line in textwrap::dedent(lines).lines() {
+                writeln!(out, "{MARGIN}{sign:>8}{MARGIN:#} {}", printable(line).trim_end())?;
+            }
+        }
+    }
+    if edits.len() > SUGGESTED_EDITS {
+        writeln!(out, "    and {} (see --format json)", counted(edits.len() - SUGGESTED_EDITS, "more edit"))?;
+    }
+    Ok(())
 }
 
 fn write_lines(out: &mut dyn Write, in_file: &[&Finding]) -> io::Result<()> {

@@ -101,6 +101,7 @@ enum Purpose {
 #[derive(Default)]
 pub(super) struct RuleSet<'k> {
     pub rules: Vec<Rule<'k>>,
+    seeks_only_errors: bool,
     by_name: KeyMap<Vec<Watch<'k>>>,
     /// The names with a `*`.
     by_wildcard: Vec<(&'k str, Watch<'k>)>,
@@ -118,6 +119,13 @@ pub(super) struct RuleSet<'k> {
 impl<'k> RuleSet<'k> {
     pub fn new(kb: &'k KnowledgeBase, upgrade: &Upgrade) -> Self {
         let mut set = Self::default();
+        upgrade.entries(kb).for_each(|(entry, stop)| set.add(entry, stop, stop > upgrade.start()));
+        set
+    }
+
+    /// Watches only for the rules that can give an error. Every rule still speaks for the findings of the API model.
+    pub fn for_errors(kb: &'k KnowledgeBase, upgrade: &Upgrade) -> Self {
+        let mut set = Self { seeks_only_errors: true, ..Self::default() };
         upgrade.entries(kb).for_each(|(entry, stop)| set.add(entry, stop, stop > upgrade.start()));
         set
     }
@@ -140,6 +148,10 @@ impl<'k> RuleSet<'k> {
         let regex_files = GlobSet::new(globs).unwrap_or_default();
         self.rules.push(Rule { entry, stop, regex_files });
         let findings: &[Pattern] = if is_ahead || entry.lasting { &entry.detection.patterns } else { &[] };
+        let can_fail = |pattern: &Pattern| pattern.level.unwrap_or(entry.level) == Level::Error;
+        if self.seeks_only_errors && entry.detection.api.is_empty() && !findings.iter().any(can_fail) {
+            return;
+        }
         let purposes = [
             (findings, Purpose::Finding),
             (&entry.when.code, Purpose::WantedCode),
