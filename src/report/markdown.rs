@@ -170,7 +170,9 @@ fn suggestion(Suggestion { reason, edits }: &Suggestion) -> String {
     let mut diff = String::new();
     for Snippet { file, line, before, after, .. } in edits.iter().take(SHOWN) {
         diff += &format!("# {}:{line}\n", printable(file));
-        diff.extend(before.lines().map(|line| format!("-{line}\n")).chain(after.lines().map(|line| format!("+{line}\n"))));
+        diff.extend(
+            before.lines().map(|line| format!("-{line}\n")).chain(after.lines().map(|line| format!("+{line}\n"))),
+        );
     }
     diff.extend((edits.len() > SHOWN).then(|| format!("and {}", counted(edits.len() - SHOWN, "more edit"))));
     let diff = if diff.is_empty() { diff } else { format!("\n{}\n", code_block("diff", &diff)) };

@@ -58,9 +58,12 @@ const pages = {
   overview: render("overview.html", ["overview", shop, hostile, helpers]),
 };
 
+// Back must load the page anew, as it does once the browser has dropped it from memory.
+const firefoxUserPrefs = { "browser.sessionhistory.max_total_viewers": 0 };
+// Playwright 1.66 sends a command that Firefox ESR 153 lacks, so package.json stays on 1.64.
 const launchers = {
   Chromium: () => chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-quic"] }),
-  Firefox: () => firefox.launch({ executablePath: process.env.FIREFOX, channel: "moz-firefox" }),
+  Firefox: () => firefox.launch({ executablePath: process.env.FIREFOX, channel: "moz-firefox", firefoxUserPrefs }),
 };
 
 for (const [browserName, launch] of Object.entries(launchers)) {
