@@ -7,7 +7,7 @@ use ascend::{
         Index, KnowledgeBase,
         packages::{Advice, import, is_package_name},
     },
-    packages::{self, Move, Route, Status, Verdict},
+    packages::{self, Move, Route, Status, Step, Target, Upgrade, Verdict},
     project::{Composer, Project},
     version::Series,
 };
@@ -49,8 +49,21 @@ fn knowing(releases: &[Value]) -> KnowledgeBase {
     KnowledgeBase::built_in().with_folder(folder.path()).unwrap()
 }
 
+fn plan(kb: &KnowledgeBase, composer: &Composer, to: &str, php: &str) -> Upgrade {
+    let target = Target { to: Some(to.to_owned()), php: Some(php.to_owned()), ..Target::default() };
+    Upgrade::plan(kb, composer, &target).unwrap()
+}
+
 fn to_11(kb: &KnowledgeBase, composer: &Composer) -> Vec<Verdict> {
-    packages::verdicts(kb, composer, series("11"), series("8.2"))
+    plan(kb, composer, "11", "8.2").resolution.verdicts.clone()
+}
+
+fn bare(laravel: impl std::fmt::Display) -> Composer {
+    app(json!({"require": {"laravel/framework": format!("{laravel}.*")}}), None)
+}
+
+fn typed(step: &Step) -> String {
+    step.commands.iter().map(|command| command.for_shell(packages::Shell::Posix)).collect::<Vec<_>>().join("\n")
 }
 
 /// Each verdict as `name status suggested`, with `!` if it fails the audit.
@@ -100,7 +113,7 @@ fn the_lock_file_alone_judges_private_packages() {
     assert_eq!(gist(&verdicts), [&blocked[..], &["acme/fits compatible"]].concat());
     assert_eq!(
         verdicts[1].reason,
-        "1.0.0 requires illuminate/support ^10.0, which excludes Laravel 11; a later release may fit, but ascend has no list of this package's releases."
+        "1.0.0 requires illuminate/support ^10.0, which excludes Laravel 11; a later release may fit, but ascend has no list of this package's releases; `composer show --all acme/old` fetches today's list, which the next audit reads."
     );
 }
 
@@ -146,12 +159,14 @@ fn suggestions_fit_one_another() {
 }
 
 #[test]
-fn suggestions_that_cannot_agree_say_so() {
+fn of_two_packages_that_cannot_agree_one_is_blocked_and_says_why() {
     let needing = |name, shared| release(name, "2.0.0", json!({"illuminate/support": "^11.0", "acme/shared": shared}));
     let kb = knowing(&[needing("acme/a", "^1.0"), needing("acme/b", "^2.0")]);
     let locked = json!([for_laravel("acme/a", "1.0.0", "^10.0"), for_laravel("acme/b", "1.0.0", "^10.0")]);
-    let reason = to_11(&kb, &app_on_10(json!({"acme/a": "^1.0", "acme/b": "^1.0"}), locked)).remove(0).reason;
-    assert!(reason.contains("still to settle: 2.0.0 requires acme/shared ^1.0"), "{reason}");
+    let verdicts = to_11(&kb, &app_on_10(json!({"acme/a": "^1.0", "acme/b": "^1.0"}), locked));
+    assert_eq!(gist(&verdicts), ["acme/a blocked!", "acme/b upgrade 2.0.0!"]);
+    let why = "2.0.0 requires acme/shared ^1.0, but acme/b 2.0.0 requires acme/shared ^2.0";
+    assert!(verdicts[0].reason.contains(why), "{}", verdicts[0].reason);
 }
 
 #[test]
@@ -163,9 +178,12 @@ fn a_transitive_blocker_comes_with_its_chain() {
     ]);
     let kb = knowing(&[locked[2].clone()]);
     let verdicts = to_11(&kb, &app_on_10(json!({"acme/top": "^1.0"}), locked));
-    assert_eq!(gist(&verdicts), ["acme/deep blocked!", "acme/top unknown"]);
-    assert_eq!(verdicts[0].chain, ["acme/top", "acme/middle"]);
-    assert!(verdicts[0].reason.ends_with("none known as of 2024-06-01."), "{}", verdicts[0].reason);
+    assert_eq!(gist(&verdicts), ["acme/top blocked!", "acme/deep blocked!"]);
+    assert_eq!(verdicts[1].chain, ["acme/top", "acme/middle"]);
+    assert!(verdicts[1].reason.contains("none known as of 2024-06-01;"), "{}", verdicts[1].reason);
+    let why = "1.0.0 requires acme/middle ^1.0, and in the end acme/middle 1.0.0 requires acme/deep ^1.0, but acme/deep \
+               1.0.0 requires illuminate/support ^10.0, which excludes Laravel 11";
+    assert!(verdicts[0].reason.starts_with(why), "{}", verdicts[0].reason);
 }
 
 #[test]
@@ -220,7 +238,13 @@ fn an_invalid_constraint_concerns_only_its_package() {
 fn without_a_lock_file_the_constraints_decide_and_the_reason_says_so() {
     let kb = knowing(&[for_laravel("acme/a", "1.0.0", "^10.0"), for_laravel("acme/a", "2.0.0", "^11.0")]);
     for (constraint, expected) in [("^1.0", "acme/a upgrade 2.0.0!"), ("^1.0|^2.0", "acme/a compatible 2.0.0")] {
-        let verdicts = to_11(&kb, &app(json!({"require": {"acme/a": constraint, "acme/private": "^1.0"}}), None));
+        let verdicts = to_11(
+            &kb,
+            &app(
+                json!({"require": {"laravel/framework": "^10.0", "acme/a": constraint, "acme/private": "^1.0"}}),
+                None,
+            ),
+        );
         assert!(gist(&verdicts).contains(&expected.to_owned()), "{:?}", gist(&verdicts));
         assert!(gist(&verdicts).contains(&"acme/private unknown".to_owned()));
         assert!(verdicts.iter().all(|verdict| verdict.reason.contains("no locked release")), "{verdicts:?}");
@@ -228,7 +252,7 @@ fn without_a_lock_file_the_constraints_decide_and_the_reason_says_so() {
 }
 
 #[test]
-fn libraries_follow_the_framework_without_a_list_of_their_releases() {
+fn libraries_follow_the_framework_as_far_as_they_must() {
     let locked = json!([
         release("guzzlehttp/guzzle", "7.2.0", json!({})),
         release("symfony/console", "v6.4.0", json!({})),
@@ -238,7 +262,7 @@ fn libraries_follow_the_framework_without_a_list_of_their_releases() {
     let verdicts = to_11(&KnowledgeBase::built_in(), &app_on_10(require, locked));
     let statuses: Vec<_> =
         verdicts.iter().map(|verdict| (verdict.status, &verdict.suggested.as_ref().unwrap()[..2])).collect();
-    assert_eq!(statuses, [(Status::Upgrade, "7."), (Status::Upgrade, "7."), (Status::Compatible, "7.")]);
+    assert_eq!(statuses, [(Status::Upgrade, "7."), (Status::Upgrade, "6."), (Status::Compatible, "7.")]);
 }
 
 #[test]
@@ -250,18 +274,17 @@ fn a_release_that_needs_a_later_php_raises_the_step() {
     let (kb, composer) =
         (knowing(&releases), app_on_10(json!({"php": "^8.1", "acme/a": "^1.0"}), json!([releases[0]])));
     assert_eq!(to_11(&kb, &composer)[0].needs_php, Some(series("8.3")));
-    let steps = packages::steps(&kb, &composer, route("10", "11", "8.1", "8.2"));
-    assert_eq!(
-        steps[0].commands[0],
-        r#"composer require --no-update "php:^8.3" "laravel/framework:^11.0" "acme/a:^2.0""#
-    );
+    let upgrade = Upgrade::plan(&kb, &composer, &Target::default()).unwrap();
+    assert_eq!(upgrade.php, series("8.3"));
+    let commands = typed(&upgrade.steps(&kb, &composer)[0]);
+    assert!(commands.starts_with(r#"composer require --no-update "php ^8.3" "laravel/framework ^11.0" "acme/a ^2.0""#));
 }
 
 #[test]
 fn an_abandoned_package_fails_the_audit_only_once_it_excludes_the_target() {
     let locked = json!([for_laravel("fideloper/proxy", "4.4.2", "^8.0|^9.0")]);
-    let composer = app(json!({"require": {"fideloper/proxy": "^4.4"}}), Some(locked));
-    let on = |laravel| gist(&packages::verdicts(&KnowledgeBase::built_in(), &composer, series(laravel), series("8.1")));
+    let composer = app(json!({"require": {"laravel/framework": "^7.0", "fideloper/proxy": "^4.4"}}), Some(locked));
+    let on = |laravel| gist(&plan(&KnowledgeBase::built_in(), &composer, laravel, "8.1").resolution.verdicts);
     assert_eq!(on("8"), ["fideloper/proxy compatible"]);
     assert_eq!(on("9"), ["fideloper/proxy replace"]);
     assert_eq!(on("10"), ["fideloper/proxy replace!"]);
@@ -278,14 +301,14 @@ fn a_new_major_comes_with_its_guide() {
     let locked = json!([for_laravel("livewire/livewire", "v2.12.6", "^10.0")]);
     let verdict =
         to_11(&KnowledgeBase::built_in(), &app_on_10(json!({"livewire/livewire": "^2.12"}), locked)).remove(0);
-    assert!(verdict.crosses_major && verdict.reason.contains("does not scan"), "{verdict:?}");
+    assert!(verdict.crosses_major && verdict.reason.contains("a new major"), "{verdict:?}");
     assert_eq!(verdict.upgrade_guide, Some("https://livewire.laravel.com/docs/3.x/upgrading"));
 }
 
 #[test]
 fn a_package_that_the_app_lacks_can_be_asked_about() {
     let kb = knowing(&[for_laravel("acme/a", "1.0.0", "^10.0"), for_laravel("acme/a", "2.0.0", "^11.0")]);
-    let ask = |name, to| gist(&[packages::verdict(&kb, &Composer::default(), name, series(to), series("8.2"))]);
+    let ask = |name, to| gist(&[plan(&kb, &bare(to), to, "8.2").verdict(&kb, &bare(to), name)]);
     assert_eq!(ask("Acme/A", "11"), ["acme/a compatible 2.0.0"]);
     assert_eq!(ask("acme/a", "12"), ["acme/a blocked!"]);
     assert_eq!(ask("acme/other", "11"), ["acme/other unknown"]);
@@ -302,18 +325,19 @@ fn each_step_has_only_its_own_commands() {
         "require-dev": {"facade/ignition": "^2.5"},
         "config": {"platform": {"php": "7.4.0"}},
     });
-    let steps = packages::steps(&KnowledgeBase::built_in(), &app(manifest, None), route("8", "10", "7.4", "8.1"));
+    let (kb, composer) = (KnowledgeBase::built_in(), app(manifest, None));
+    let steps = plan(&kb, &composer, "10", "8.1").steps(&kb, &composer);
     assert_eq!(
-        steps.iter().map(|step| step.commands.join("\n")).collect::<Vec<_>>(),
+        steps.iter().map(typed).collect::<Vec<_>>(),
         [
             r#"composer config platform.php 8.1.0
 composer remove --dev --no-update facade/ignition
-composer require --no-update "php:^8.1" "laravel/framework:^9.0"
-composer require --dev --no-update "spatie/laravel-ignition:^1.0"
-composer update"#,
+composer require --no-update "php ^8.1" "laravel/framework ^9.0"
+composer require --dev --no-update "spatie/laravel-ignition ^1.0"
+COMPOSER_NO_SECURITY_BLOCKING=1 composer update"#,
             r#"composer remove --no-update fideloper/proxy
-composer require --no-update "laravel/framework:^10.0"
-composer require --dev --no-update "spatie/laravel-ignition:^2.0"
+composer require --no-update "laravel/framework ^10.0"
+composer require --dev --no-update "spatie/laravel-ignition ^2.0"
 composer update"#,
         ]
     );
@@ -379,7 +403,8 @@ fn composers_cache_is_imported_for_kb_path() {
 
     let kb = KnowledgeBase::built_in().with_folder(&root.path().join("ascend-kb")).unwrap();
     let listing = kb.releases().listing("acme/a").unwrap();
-    let links = |index: usize| listing.releases[index].links.iter().map(|link| link.constraint).collect::<Vec<_>>();
+    let links =
+        |index: usize| listing.releases[index].links.iter().map(|link| link.constraint.as_str()).collect::<Vec<_>>();
     assert_eq!([links(0), links(1), links(2)], [vec!["^10.0"], vec!["^11.0"], vec!["^11.0", "*"]]);
 }
 
@@ -402,7 +427,7 @@ fn the_built_in_table_has_each_laravel_version() {
     let kb = KnowledgeBase::built_in();
     let listing = kb.releases().listing("laravel/framework").unwrap();
     for laravel in &Index::built_in().laravel_versions_covered {
-        assert!(listing.releases.iter().any(|release| laravel.contains(&release.version)), "{laravel}");
+        assert!(listing.releases.iter().any(|release| laravel.contains(&release.tag.parse().unwrap())), "{laravel}");
     }
 }
 
@@ -413,7 +438,9 @@ fn each_successor_in_the_table_fits_the_version_that_it_is_advised_for() {
         assert!(advice.packages.iter().chain(&advice.successor).all(|name| is_package_name(name)), "{advice:?}");
         let php = Index::built_in().laravel(advice.since).unwrap().php.max;
         if let Some(name) = advice.successor.as_deref().filter(|name| kb.releases().listing(name).is_some()) {
-            let verdict = packages::verdict(&kb, &Composer::default(), name, advice.since, php);
+            let composer = bare(advice.since);
+            let verdict =
+                plan(&kb, &composer, &advice.since.to_string(), &php.to_string()).verdict(&kb, &composer, name);
             assert!(verdict.suggested.is_some(), "{verdict:?}");
         }
     }

@@ -46,7 +46,7 @@ pub struct Setting<'s> {
     /// Stands in for the project's files: it requires the framework and nothing else.
     bare: Composer,
     fallback_kb: &'s KnowledgeBase,
-    pub route: Route,
+    pub upgrade: Upgrade,
 }
 
 impl<'s> Setting<'s> {
@@ -55,13 +55,17 @@ impl<'s> Setting<'s> {
         let version = asked.from.as_ref().or(asked.to.as_ref()).filter(|_| call.lacks_project());
         let Some(version) = version.map(|version| laravel_version(call.kb().libraries(), version)).transpose()? else {
             let project = call.project()?;
-            let route = Route::from(&project.upgrade(asked)?);
-            return Ok(Self { project: Some(project), bare: Composer::default(), fallback_kb: call.kb(), route });
+            let upgrade = project.upgrade(asked)?;
+            return Ok(Self { project: Some(project), bare: Composer::default(), fallback_kb: call.kb(), upgrade });
         };
         let manifest = serde_json::json!({"require": {FRAMEWORK: format!("{version}.*")}}).to_string();
         let bare = Composer::default().with_manifest(manifest.as_bytes())?;
-        let route = Route::from(&Upgrade::plan(call.kb(), &bare, &asked)?);
-        Ok(Self { project: None, bare, fallback_kb: call.kb(), route })
+        let upgrade = Upgrade::plan(call.kb(), &bare, &asked)?;
+        Ok(Self { project: None, bare, fallback_kb: call.kb(), upgrade })
+    }
+
+    pub fn route(&self) -> Route {
+        Route::from(&self.upgrade)
     }
 
     pub fn composer(&self) -> &Composer {

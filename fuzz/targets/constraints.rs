@@ -12,7 +12,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut lines = text.lines();
     let (Some(first), Some(second)) = (lines.next(), lines.next()) else { return };
     let (Ok(a), Ok(b)) = (first.parse::<Constraint>(), second.parse::<Constraint>()) else { return };
-    let (both, rest, either) = (a.intersection(&b), a.complement(), format!("{first} || {second}").parse());
+    let (both, either) = (a.intersection(&b), format!("{first} || {second}").parse());
     assert_eq!(a.intersects(&b), b.intersects(&a));
     assert!(a.first_version().is_none_or(|version| a.allows(&version)));
 
@@ -23,7 +23,6 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             either.iter().all(|own: &Constraint| own.allows(&version) == (a.allows(&version) || b.allows(&version)))
         );
         if let PackageVersion::Numbered(_) = version {
-            assert_ne!(rest.allows(&version), a.allows(&version));
             assert_eq!(version.to_string().parse::<PackageVersion>().unwrap().major_minor(), version.major_minor());
         }
     }

@@ -9,11 +9,11 @@ use jsonc_parser::{
 
 use super::proposal::{Action, PACKAGES_RULE, Risk};
 use crate::{
-    api::{FRAMEWORK, PHP},
+    api::PHP,
     kb::KnowledgeBase,
     packages,
-    packages::{Requirement, Route, Status, Upgrade, framework_constraint},
-    project::Composer,
+    packages::{Requirement, Status, Upgrade, Verdict, framework_constraint},
+    project::{Composer, Origin},
     version::{Constraint, Series},
 };
 
@@ -77,7 +77,7 @@ impl Manifest {
     }
 
     /// Says what changed, if anything did. A constraint is never lowered.
-    pub fn require(&self, Requirement { name, constraint, dev }: &Requirement) -> Option<Action> {
+    pub fn require(&self, Requirement { name, constraint, dev, .. }: &Requirement) -> Option<Action> {
         let new = constraint.as_deref().unwrap_or("*");
         let value = || CstInputValue::String(new.to_owned());
         let lines = self.lines(name);
@@ -123,11 +123,12 @@ impl Manifest {
     pub fn apply(&self, edit: &ManifestEdit, kb: &KnowledgeBase, composer: &Composer, upgrade: &Upgrade) {
         match edit {
             ManifestEdit::Add(name) => {
-                let suggested = packages::verdict(kb, composer, name, upgrade.to, upgrade.php).suggested;
+                let suggested = upgrade.verdict(kb, composer, name).suggested;
                 self.require(&Requirement {
                     name: name.clone(),
                     constraint: suggested.as_deref().map(packages::caret),
                     dev: false,
+                    file: None,
                 });
             }
             ManifestEdit::Autoload { namespace, folder, old_folder } => self.autoload(namespace, folder, *old_folder),
@@ -166,36 +167,40 @@ impl Manifest {
         if required.is_some_and(|(major, minor)| Series::of_laravel(major, minor) > upgrade.to) {
             return changes;
         }
-        let route = Route::from(upgrade);
-        let mut lines: Vec<Requirement> = Vec::new();
-        for step in packages::steps(kb, composer, route) {
-            for old in &step.remove {
-                lines.retain(|line| line.name != old.name);
-                if self.lines(&old.name).is_empty() {
-                    continue;
-                }
-                changes.actions.push(self.action(&old.name, format!("Remove {}.", old.name)));
-                self.lines(&old.name).into_iter().for_each(CstObjectProp::remove);
-                let verdict = step.packages.iter().find(|verdict| verdict.name == old.name);
-                let reason = verdict.map(|verdict| format!("{} leaves composer.json. {}", old.name, verdict.reason));
-                changes.risks.extend(reason.map(|message| Risk::in_file("package_removed", MANIFEST, message)));
-            }
-            lines.retain(|line| step.require.iter().all(|new| new.name != line.name));
-            lines.extend(step.require);
-            let blocked = step.packages.iter().filter(|verdict| verdict.status == Status::Blocked);
-            changes.risks.extend(blocked.map(|verdict| {
-                Risk::in_file(
-                    "package_blocked",
-                    MANIFEST,
-                    format!("`composer update` fails on {}. {}", verdict.name, verdict.reason),
-                )
-            }));
-            changes.platform_php = step.platform_php.or(changes.platform_php);
-            changes.php = Some(step.php);
+        let mut wanted = upgrade.manifest_changes(kb, composer);
+        wanted.remove.retain(|line| line.file.is_none());
+        wanted.require.retain(|line| line.file.is_none());
+        for old in &wanted.remove {
+            changes.actions.push(self.action(&old.name, format!("Remove {}.", old.name)));
+            self.lines(&old.name).into_iter().for_each(CstObjectProp::remove);
         }
-        changes.php_requirement = lines.extract_if(.., |line| line.name == PHP).last();
-        lines.sort_by_key(|line| line.name != FRAMEWORK);
-        changes.actions.extend(lines.iter().filter_map(|line| self.require(line)));
+        changes.php_requirement = wanted.require.extract_if(.., |line| line.name == PHP).last();
+        changes.actions.extend(wanted.require.iter().filter_map(|line| self.require(line)));
+        (changes.platform_php, changes.php) = (wanted.platform_php, Some(upgrade.resolution.php));
+        changes.risks = package_risks(composer, upgrade);
         changes
     }
+}
+
+/// What `composer update` may stumble on once the manifest is edited.
+fn package_risks(composer: &Composer, upgrade: &Upgrade) -> Vec<Risk> {
+    let verdicts =
+        upgrade.resolution.verdicts.iter().filter(|verdict| verdict.excludes_target && upgrade.moves_packages());
+    let risks = verdicts.filter_map(|verdict @ Verdict { name, reason, .. }| match verdict.status {
+        _ if verdict.must_be_removed() && !composer.is_library() => {
+            Some(("package_removed", format!("{name} leaves composer.json. {reason}")))
+        }
+        Status::Upgrade | Status::Replace
+            if verdict.suggested.is_some() && matches!(verdict.origin, Origin::Public | Origin::Private) =>
+        {
+            None
+        }
+        Status::Upgrade => Some(("package_kept", format!("{name} is not moved to another release. {reason}"))),
+        _ => Some((
+            "package_blocked",
+            format!("No release of {name} is known that `composer update` could take. {reason}"),
+        )),
+    });
+    let risks = risks.chain(upgrade.security_warning().map(|warning| ("insecure_target", warning)));
+    risks.map(|(kind, message)| Risk::in_file(kind, MANIFEST, message)).collect()
 }

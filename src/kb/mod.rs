@@ -83,6 +83,12 @@ impl KnowledgeBase {
         Self { built_in, ..Self::default() }
     }
 
+    /// Also reads the lists of releases in the user's Composer cache, where a table has no answer.
+    pub fn with_composer_cache(mut self) -> Self {
+        self.releases.add_composer_cache();
+        self
+    }
+
     /// Adds what a folder holds. An entry or pattern replaces any with its id that is built in or from an earlier folder.
     pub fn with_folder(mut self, folder: &std::path::Path) -> Result<Self, KbError> {
         let Folder { entries, patterns, paths, warnings } = Folder::load(folder)?;

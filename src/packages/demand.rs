@@ -1,6 +1,9 @@
 //! A package that the user wants moved: `--with NAME:MAJOR`, or `NAME:START..MAJOR`.
 
-use super::UpgradeError;
+use super::{
+    UpgradeError,
+    versions::{self, Versions},
+};
 use crate::{
     kb::packages::is_package_name,
     version::{PackageVersion, Series},
@@ -17,6 +20,17 @@ pub struct Demand {
 }
 
 impl Demand {
+    /// The releases that meet it.
+    pub(super) fn versions(&self) -> Versions {
+        let major = versions::of_series(self.major);
+        // A beta of the major is of that major.
+        if self.lowest == self.major.first_release() {
+            major
+        } else {
+            major.intersection(&Versions::higher_than(self.lowest.rank()))
+        }
+    }
+
     pub fn parse(text: &str) -> Result<Self, UpgradeError> {
         let read = || {
             let (name, versions) = text.split_once(':')?;

@@ -23,11 +23,9 @@ pub fn lock_drift(composer: &Composer) -> Vec<String> {
     for (name, constraint) in composer.requirements().filter(|(name, _)| name.contains('/')) {
         match composer.locked(name) {
             Some(locked) => {
-                // A branch fits by its name as well as by its alias.
-                let versions = [locked.parsed_version(), locked.version.parse().ok()];
                 if constraint
                     .parse::<Constraint>()
-                    .is_ok_and(|allowed| !versions.iter().flatten().any(|version| allowed.allows(version)))
+                    .is_ok_and(|allowed| !locked.versions().any(|version| allowed.allows(&version)))
                 {
                     drift.push(format!("{name} is locked at {}, which `{constraint}` does not allow.", locked.version));
                 }
@@ -36,8 +34,8 @@ pub fn lock_drift(composer: &Composer) -> Vec<String> {
             None => drift.push(format!("{name} is required, but not locked.")),
         }
     }
-    // That plugin adds the requirements of other manifests.
-    if !composer.has("wikimedia/composer-merge-plugin") {
+    // Manifests that were not read may require more.
+    if composer.unread.is_empty() {
         let links =
             composer.locked_packages().flat_map(|package| package.require.iter()).chain(composer.requirements());
         let required: BTreeSet<&str> = links.map(|(name, _)| name).collect();

@@ -1,18 +1,23 @@
 //! The `composer` commands of each step of an upgrade.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::{Move, Route, Status, Verdict, judge_app, target::Target};
+use super::{
+    ComposerCommand, LIFT_SECURITY_BLOCK, ManifestChanges, Requirement, Resolution, Status, Upgrade, Verdict,
+    catalog::Catalog, requirements::Requirements, resolver::settle,
+};
 use crate::{
-    api::{FRAMEWORK, PHP},
-    kb::{KnowledgeBase, packages::is_package_name},
+    kb::{
+        KnowledgeBase,
+        packages::{Advice, is_package_name},
+    },
     project::Composer,
-    version::{Constraint, PackageVersion, Series},
+    version::{Constraint, Series},
 };
 
-/// From one Laravel version to the next.
+/// From one Laravel version to the next, or a move of packages while Laravel stays.
 #[derive(Debug, Serialize)]
 pub struct Step {
     pub from: Series,
@@ -21,173 +26,152 @@ pub struct Step {
     pub php: Series,
     /// The packages that call for something in this step, and did not already in an earlier one.
     pub packages: Vec<Verdict>,
-    pub remove: Vec<Requirement>,
-    pub require: Vec<Requirement>,
-    /// The new value of `config.platform.php`, if the app sets it and it has to change.
-    pub platform_php: Option<String>,
-    /// For a shell, in order. They cannot succeed while a package is blocked.
-    pub commands: Vec<String>,
+    #[serde(flatten)]
+    pub changes: ManifestChanges,
+    /// In order. They cannot succeed while a package is blocked. Empty for a step that the app has behind it.
+    pub commands: Vec<ComposerCommand>,
+    /// Every release of this step's Laravel has a security advisory. Before the last step, the commands allow for that.
+    pub is_insecure: bool,
 }
 
-/// A line of `composer.json`.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Requirement {
-    pub name: String,
-    /// None lets Composer choose.
-    pub constraint: Option<String>,
-    pub dev: bool,
-}
-
-/// One step for each Laravel version on the route. Each assumes that the commands before it have been run.
-pub fn steps(kb: &KnowledgeBase, composer: &Composer, route: Route) -> Vec<Step> {
-    let requirements = composer.requirements().map(|(name, constraint)| (name.to_owned(), constraint.parse().ok()));
-    let mut planner = Planner {
-        composer,
-        required: requirements.collect(),
-        platform_php: composer.manifest.platform_php().and_then(|text| text.parse().ok()),
-        told: BTreeSet::new(),
-    };
-    let mut steps: Vec<Step> = Vec::new();
-    for item in route.moves() {
-        let Move::Laravel { from, to, on_php } = item else { continue };
-        let mut php = steps.last().map_or(on_php, |last| last.php.max(on_php));
-        while let Some(target) = Target::new(kb, composer, to, php) {
-            let verdicts = judge_app(kb, composer, &target, None);
-            match verdicts.iter().filter_map(|verdict| verdict.needs_php).max() {
-                Some(later) => php = later,
-                None => {
-                    steps.push(planner.step(from, &target, verdicts));
-                    break;
-                }
+impl Upgrade {
+    /// One for each Laravel version on the way. Each assumes that the commands before it have been run.
+    pub fn steps(&self, kb: &KnowledgeBase, composer: &Composer) -> Vec<Step> {
+        let original = Requirements::of(composer);
+        let (mut before, mut told, mut steps) = (original.clone(), BTreeSet::new(), Vec::new());
+        for (from, to, resolution) in self.resolutions(kb, composer) {
+            let Some(resolution) = resolution else {
+                let php = self.php_on(to);
+                let (packages, changes, commands) = Default::default();
+                steps.push(Step { from, to, php, packages, changes, commands, is_insecure: false });
+                continue;
+            };
+            let mut after = if composer.is_library() { &before } else { &original }.meeting(&resolution);
+            after.keep_raised(&original, &before);
+            let is_news = |verdict: &&Verdict| {
+                let gist = (
+                    verdict.name.clone(),
+                    verdict.status,
+                    verdict.suggested.clone(),
+                    verdict.successor_version.clone(),
+                );
+                let is_gone = verdict.direct && !verdict.must_be_removed() && !after.has(&verdict.name);
+                verdict.status != Status::Compatible && !is_gone && told.insert(gist)
+            };
+            let packages = resolution.verdicts.iter().filter(is_news).cloned().collect();
+            let (changes, is_insecure) = (after.changes_since(&before), is_insecure(&resolution));
+            let mut update = self.update(&resolution);
+            if is_insecure && to != self.to {
+                update.environment.push((LIFT_SECURITY_BLOCK.0, LIFT_SECURITY_BLOCK.1.to_owned()));
             }
+            let commands = edits(&changes).chain([update]).collect();
+            steps.push(Step { from, to, php: resolution.php, packages, changes, commands, is_insecure });
+            before = after;
         }
+        steps
     }
-    steps
-}
 
-/// Follows `composer.json` through the steps.
-struct Planner<'a> {
-    composer: &'a Composer,
-    /// An invalid constraint is `None`.
-    required: BTreeMap<String, Option<Constraint>>,
-    platform_php: Option<PackageVersion>,
-    told: BTreeSet<(String, Status, Option<String>)>,
-}
-
-impl Planner<'_> {
-    fn step(&mut self, from: Series, target: &Target, mut packages: Vec<Verdict>) -> Step {
-        packages.retain(|verdict| self.is_news(verdict));
-        let mut require = Vec::from_iter(self.php_requirement(target));
-        require.extend(self.framework_requirements(target));
-        let mut remove = Vec::new();
-        for verdict in packages.iter().filter(|verdict| verdict.direct && verdict.excludes_target) {
-            let dev = verdict.dev;
-            if verdict.must_be_removed() {
-                let is_present = self.required.contains_key(&verdict.name);
-                remove.extend(is_present.then(|| Requirement { name: verdict.name.clone(), constraint: None, dev }));
-                let constraint = verdict.successor_version.as_deref().map(caret);
-                require.extend(self.missing_successor(verdict).map(|name| Requirement { name, constraint, dev }));
-            } else if let Some(suggested) = verdict.suggested.as_deref().filter(|tag| !self.allows(&verdict.name, tag))
-            {
-                require.push(Requirement { name: verdict.name.clone(), constraint: Some(caret(suggested)), dev });
+    /// What `composer.json` needs for the whole way at once.
+    pub fn manifest_changes(&self, kb: &KnowledgeBase, composer: &Composer) -> ManifestChanges {
+        let original = Requirements::of(composer);
+        // A library goes on supporting each version on the way. For an app only the last one counts.
+        let met = match composer.is_library() {
+            true => {
+                let resolutions = self.resolutions(kb, composer).into_iter().filter_map(|(.., resolution)| resolution);
+                resolutions.fold(original.clone(), |met, resolution| met.meeting(&resolution))
             }
-        }
-        // Names come from the project's files, and the commands are meant to be pasted into a shell.
-        let is_safe = |line: &Requirement| line.name == PHP || is_package_name(&line.name);
-        remove.retain(is_safe);
-        require.retain(is_safe);
-        remove.iter().for_each(|line| _ = self.required.remove(&line.name));
-        for line in &require {
-            self.required.insert(line.name.clone(), line.constraint.as_deref().unwrap_or("*").parse().ok());
-        }
-        let platform_php = self.raise_platform(target);
-        let commands = commands(&remove, &require, platform_php.as_deref());
-        Step { from, to: target.laravel, php: target.php, packages, remove, require, platform_php, commands }
+            false if self.moves_packages() => original.meeting(&self.resolution),
+            false => original.clone(),
+        };
+        met.changes_since(&original)
     }
 
-    fn is_news(&mut self, verdict: &Verdict) -> bool {
-        let is_gone = verdict.direct && !self.required.contains_key(&verdict.name);
-        if verdict.must_be_removed() {
-            return !is_gone || self.missing_successor(verdict).is_some();
-        }
-        let gist = (verdict.name.clone(), verdict.status, verdict.suggested.clone());
-        verdict.status != Status::Compatible && !is_gone && self.told.insert(gist)
-    }
-
-    /// The successor, if it has yet to be required, or an earlier step required it at a release that no longer fits.
-    fn missing_successor(&self, verdict: &Verdict) -> Option<String> {
-        verdict.successor.clone().filter(|name| match &verdict.successor_version {
-            Some(tag) => self.composer.requirement(name).is_none() && !self.allows(name, tag),
-            None => !self.required.contains_key(name),
+    /// What a user has to know before `composer update`, if the target's Laravel has no secure release.
+    pub fn security_warning(&self) -> Option<String> {
+        let (name, value) = LIFT_SECURITY_BLOCK;
+        (self.from != self.to && is_insecure(&self.resolution)).then(|| {
+            format!(
+                "Every release of Laravel {} has a security advisory, so Composer 2.9 and later refuse to install it. Go on to a \
+                 later Laravel, or accept the risk by setting the variable {name} to {value} for `composer update`.",
+                self.to
+            )
         })
     }
 
-    fn allows(&self, package: &str, tag: &str) -> bool {
-        let allowed = self.required.get(package).and_then(Option::as_ref);
-        allowed.zip(tag.parse().ok()).is_some_and(|(allowed, version)| allowed.allows(&version))
+    /// Whether Composer has anything to do. It has not for an audit of what is installed, or of a step long past.
+    pub fn moves_packages(&self) -> bool {
+        self.current <= self.to
+            && (self.from != self.to || !self.demands.is_empty() || self.resolution.laravel.is_none())
     }
 
-    /// Raises `require.php` if it excludes the step's PHP, or promises one that the framework does not run on.
-    fn php_requirement(&self, target: &Target) -> Option<Requirement> {
-        let framework_needs = target.pin(PHP)?.1;
-        let is_right = self.required.get(PHP)?.as_ref().is_some_and(|allowed| {
-            allowed.intersects(&target.php.constraint()) && allowed.lowest() >= framework_needs.lowest()
+    /// The start and end of each step, with the solver's answer unless the app has that step behind it.
+    fn resolutions(&self, kb: &KnowledgeBase, composer: &Composer) -> Vec<(Series, Series, Option<Resolution>)> {
+        let catalog = Catalog::new(kb.releases(), composer);
+        let mut laravel: Vec<Series> = self.stops[self.start()..].iter().map(|stop| stop.laravel).collect();
+        laravel.dedup();
+        laravel.extend((self.from == self.to && self.moves_packages()).then_some(self.to));
+        let resolve = |to: Series| match to {
+            _ if to < self.current => None,
+            _ if to == self.to => Some(Resolution::clone(&self.resolution)),
+            _ => Some(Resolution::new(&settle(&catalog, self.goal_on_the_way(to)))),
+        };
+        laravel.windows(2).map(|pair| (pair[0], pair[1], resolve(pair[1]))).collect()
+    }
+
+    /// While Laravel stays, only the packages that move are updated.
+    fn update(&self, resolution: &Resolution) -> ComposerCommand {
+        let moving = resolution.verdicts.iter().filter(|verdict| match verdict.status {
+            Status::Compatible => verdict.installed.is_some() && verdict.suggested.is_some(),
+            status => status == Status::Upgrade || verdict.excludes_target,
         });
-        let constraint = Some(caret(&lowest_php(target)?.to_string()));
-        (!is_right).then(|| Requirement { name: PHP.to_owned(), constraint, dev: self.composer.is_dev(PHP) })
-    }
-
-    fn framework_requirements(&self, target: &Target) -> Vec<Requirement> {
-        let laravel = target.laravel;
-        let is_right = |allowed: &Constraint| {
-            allowed.lowest().is_some_and(|(major, minor)| Series::of_laravel(major, minor) == laravel)
-        };
-        let mut outdated: Vec<&str> = (self.required.iter())
-            .filter(|(name, allowed)| target.is_framework(name) && !allowed.as_ref().is_some_and(is_right))
-            .map(|(name, _)| name.as_str())
-            .collect();
-        outdated.sort_by_key(|name| *name != FRAMEWORK);
-        let line = |name: &str| Requirement {
-            name: name.to_owned(),
-            constraint: Some(format!("^{laravel}.0")),
-            dev: self.composer.is_dev(name),
-        };
-        outdated.into_iter().map(line).collect()
-    }
-
-    fn raise_platform(&mut self, target: &Target) -> Option<String> {
-        let needed = lowest_php(target)?;
-        let platform = self.platform_php.as_mut().filter(|platform| **platform < needed)?;
-        *platform = needed;
-        Some(platform.to_string())
-    }
-}
-
-/// The first release of the step's PHP that the framework runs on, such as 8.0.2.
-fn lowest_php(target: &Target) -> Option<PackageVersion> {
-    let releases = target.php.constraint();
-    target.pin(PHP).and_then(|(_, needed)| needed.intersection(&releases).first_version()).or(releases.first_version())
-}
-
-/// `^6.4` for 6.4.0, as people write it.
-pub fn caret(tag: &str) -> String {
-    let short = tag.strip_suffix(".0").filter(|short| short.matches('.').count() == 1 && *short != "0.0");
-    format!("^{}", short.unwrap_or(tag).split('+').next().unwrap_or(tag))
-}
-
-/// All edits come first, so that Composer solves them together.
-fn commands(remove: &[Requirement], require: &[Requirement], platform_php: Option<&str>) -> Vec<String> {
-    let mut commands = Vec::from_iter(platform_php.map(|php| format!("composer config platform.php {php}")));
-    for (verb, lines) in [("remove", remove), ("require", require)] {
-        for (dev, flag) in [(false, ""), (true, " --dev")] {
-            let argument = |line: &Requirement| match &line.constraint {
-                Some(constraint) => format!(" \"{}:{constraint}\"", line.name),
-                None => format!(" {}", line.name),
-            };
-            let arguments: String = lines.iter().filter(|line| line.dev == dev).map(argument).collect();
-            commands.extend((!arguments.is_empty()).then(|| format!("composer {verb}{flag} --no-update{arguments}")));
+        let names = moving.flat_map(|verdict| {
+            [verdict.name.as_str()]
+                .into_iter()
+                .chain(verdict.successor.as_deref().filter(|_| verdict.must_be_removed()))
+        });
+        let names: Vec<&str> = names.filter(|name| is_package_name(name)).collect();
+        match self.from == self.to && self.has_lock && !names.is_empty() {
+            true => ComposerCommand::new(["update", "--with-all-dependencies"].into_iter().chain(names)),
+            false => ComposerCommand::new(["update"]),
         }
     }
-    commands.push("composer update".to_owned());
-    commands
+}
+
+fn is_insecure(resolution: &Resolution) -> bool {
+    let advisories = Advice::built_in().insecure_framework.parse::<Constraint>().ok();
+    resolution.laravel.is_some()
+        && advisories.zip(resolution.framework.parse().ok()).is_some_and(|(affected, newest)| affected.allows(&newest))
+}
+
+/// All edits come before the update, so that Composer solves them together.
+fn edits(changes: &ManifestChanges) -> impl Iterator<Item = ComposerCommand> {
+    let platform = changes.platform_php.iter().map(|php| ComposerCommand::new(["config", "platform.php", php]));
+    let files: BTreeSet<_> = changes.remove.iter().chain(&changes.require).map(|line| line.file.as_deref()).collect();
+    let mut commands = Vec::from_iter(platform);
+    for file in files {
+        for (verb, lines, dev) in [("remove", &changes.remove), ("require", &changes.require)]
+            .into_iter()
+            .flat_map(|(verb, lines)| [false, true].map(|dev| (verb, lines, dev)))
+        {
+            let argument = |line: &Requirement| {
+                line.constraint.iter().fold(line.name.clone(), |name, constraint| format!("{name} {constraint}"))
+            };
+            let mut command =
+                ComposerCommand::new([verb].into_iter().chain(dev.then_some("--dev")).chain(["--no-update"]));
+            let first = command.arguments.len();
+            command
+                .arguments
+                .extend(lines.iter().filter(|line| line.dev == dev && line.file.as_deref() == file).map(argument));
+            if command.arguments.len() == first {
+                continue;
+            }
+            if let Some(file) = file {
+                let (folder, name) = file.rsplit_once('/').unwrap_or((".", file));
+                command.arguments.insert(first, format!("--working-dir={folder}"));
+                command.environment.extend((name != "composer.json").then(|| ("COMPOSER", name.to_owned())));
+            }
+            commands.push(command);
+        }
+    }
+    commands.into_iter()
 }

@@ -4,11 +4,16 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::Demand;
+use super::{
+    Demand, Move, Resolution, Route, Status, Verdict,
+    catalog::Catalog,
+    resolver::{Goal, settle},
+    stops::Itinerary,
+};
 use crate::{
     api::{Api, FRAMEWORK, Libraries, Library, PHP},
-    kb::{Arrival, Entry, KnowledgeBase},
-    project::{Composer, LockedPackage},
+    kb::{Arrival, Entry, Index, KnowledgeBase},
+    project::Composer,
     version::{Constraint, Installation, PackageVersion, Series},
 };
 
@@ -92,6 +97,15 @@ pub struct Upgrade {
     pub stops: Vec<Stop>,
     /// The packages that the user asked to move.
     pub demands: Vec<Demand>,
+    /// The solver's answer for the last stop.
+    pub resolution: Arc<Resolution>,
+    /// For a library: the oldest Laravel and PHP that its code has to go on running on.
+    pub still_supports: Option<(Series, Series)>,
+    /// The Laravel and the PHP that the project's files describe.
+    pub(super) current: Series,
+    pub(super) php_today: Series,
+    pub(super) has_lock: bool,
+    start: usize,
     /// The releases of the framework that the project may have now.
     framework: Option<Constraint>,
 }
@@ -140,64 +154,78 @@ impl Upgrade {
         };
         let php_before = php_before.unwrap_or(needed_before).max(needed_before).min(php);
 
-        let (mut stops, mut picked) = (Vec::new(), vec![None; api.len()]);
-        let positions: Vec<usize> =
-            if start == end { (0..=end).chain([end]).collect() } else { (start..=end).collect() };
-        for (index, &position) in positions.iter().enumerate() {
-            let (laravel, lowest) = (framework.releases[position].series, framework.releases[position].php);
-            let php = match position {
-                _ if index + 1 == positions.len() => php,
-                _ if position < start => lowest,
-                _ => php_before.max(lowest),
-            };
-            let picker = Picker { composer, laravel, php, current, is_past_start };
-            let mut installation = Installation::default();
-            for package in composer.locked_packages() {
-                package.parsed_version().into_iter().for_each(|version| installation.insert(&package.name, version));
-            }
-            for (library, release) in api.iter().zip(&mut picked) {
-                *release = picker.pick(library, *release);
-                let series = release.map(|release| library.releases[release].series);
-                let locked = library.series_in(&installation);
-                if locked != series && locked <= library.releases.last().map(|newest| newest.series) {
-                    library.packages().for_each(|package| installation.remove(package));
-                    series.into_iter().for_each(|series| installation.insert(&library.name, series.first_release()));
-                }
-            }
-            installation.insert(PHP, php.first_release());
-            stops.push(Stop { laravel, installation });
-        }
-        let mut upgrade =
-            Self { from, to, from_source, php_before, php, stops, demands, framework: composer.versions(FRAMEWORK) };
-        upgrade.meet_demands(composer)?;
+        let catalog = Catalog::new(kb.releases(), composer);
+        let pending = pending_demands(&demands, composer);
+        let last = settle(
+            &catalog,
+            Goal { laravel: Some(to), php, is_new_laravel: from < to, demands: &pending, asked: None },
+        );
+        let resolution = Arc::new(Resolution::new(&last));
+        let needed_today = framework.position(current).map_or(needed, |position| framework.releases[position].php);
+        let oldest_laravel = lowest_laravel(framework_constraint(composer)).unwrap_or(from).min(from);
+        let oldest_php = highest_minimum(composer.requirement(PHP).into_iter()).unwrap_or(php_before).min(php_before);
+        let mut upgrade = Self {
+            from,
+            to,
+            from_source,
+            php_before,
+            php: if target.php.is_some() { php } else { resolution.php },
+            stops: Vec::new(),
+            demands,
+            resolution,
+            still_supports: composer.is_library().then_some((oldest_laravel, oldest_php)),
+            current,
+            php_today: project_php.unwrap_or(needed_today).max(needed_today),
+            has_lock: composer.lock.is_some(),
+            start: 0,
+            framework: composer.versions(FRAMEWORK),
+        };
+        let positions = if start == end { (0..=end).chain([end]).collect() } else { Vec::from_iter(start..=end) };
+        let versions: Vec<Series> = positions.into_iter().map(|position| framework.releases[position].series).collect();
+        let itinerary = Itinerary { catalog: &catalog, libraries: api, upgrade: &upgrade, last: &last };
+        (upgrade.stops, upgrade.start) = itinerary.stops(&versions)?;
         Ok(upgrade)
     }
 
-    fn meet_demands(&mut self, composer: &Composer) -> Result<(), UpgradeError> {
-        let (start, last) = (self.start(), self.stops.len() - 1);
-        for Demand { package, start: named, major, lowest } in &self.demands {
-            let required = || composer.versions(package)?.first_version();
-            let old = named.clone().or_else(|| self.stops[start].version(package).cloned()).or_else(required);
-            let old = old.ok_or_else(|| UpgradeError::NotInstalled(package.clone()))?;
-            if let Some(from) = Series::of(package, &old).filter(|from| from > major) {
-                return Err(UpgradeError::PackageDowngrade { package: package.clone(), from, to: *major });
-            }
-            let locked = composer.locked(package).and_then(LockedPackage::parsed_version);
-            let new = locked.filter(|locked| major.contains(locked) && locked >= lowest).unwrap_or(lowest.clone());
-            for (position, stop) in self.stops.iter_mut().enumerate() {
-                let is_kept = position != start
-                    && stop.version(package).is_some_and(|picked| match position < start {
-                        true => *picked <= old,
-                        false => position < last && old <= *picked && *picked <= new,
-                    });
-                if !is_kept {
-                    let parts = Libraries::built_in().named(package).into_iter().flat_map(Library::packages);
-                    parts.for_each(|part| stop.installation.remove(part));
-                    stop.installation.insert(package, if position == last { new.clone() } else { old.clone() });
-                }
-            }
-        }
-        Ok(())
+    /// The PHP on which the app arrives at a Laravel version. For one before the start, the lowest that it ran on.
+    pub(super) fn php_on(&self, laravel: Series) -> Series {
+        let on_the_way = Route::from(self).moves().into_iter().find_map(|item| match item {
+            Move::Laravel { to, on_php, .. } if to == laravel => Some(on_php),
+            _ => None,
+        });
+        on_the_way.or_else(|| Some(Index::built_in().laravel(laravel)?.php.min)).unwrap_or(self.php)
+    }
+
+    /// Demands wait for the last step.
+    pub(super) fn goal_on_the_way(&self, laravel: Series) -> Goal<'static> {
+        Goal { laravel: Some(laravel), php: self.php_on(laravel), is_new_laravel: true, demands: &[], asked: None }
+    }
+
+    /// The verdict for one package, whether or not the app has it.
+    pub fn verdict(&self, kb: &KnowledgeBase, composer: &Composer, package: &str) -> Verdict {
+        let name = package.trim().to_ascii_lowercase();
+        let find = |resolution: &Resolution| resolution.verdicts.iter().find(|verdict| verdict.name == name).cloned();
+        let ask = || {
+            let (catalog, demands) = (Catalog::new(kb.releases(), composer), pending_demands(&self.demands, composer));
+            let (laravel, is_new_laravel) = (self.resolution.laravel, self.from < self.to);
+            find(&Resolution::new(&settle(
+                &catalog,
+                Goal { laravel, php: self.php, is_new_laravel, demands: &demands, asked: Some(&name) },
+            )))
+        };
+        // Only the framework and its components get none.
+        find(&self.resolution).or_else(ask).unwrap_or_else(|| Verdict {
+            installed: composer
+                .locked(FRAMEWORK)
+                .map(|locked| locked.version.trim_start_matches(['v', 'V']).to_owned()),
+            suggested: Some(self.resolution.framework.clone()),
+            constraint: composer.requirement(&name).map(str::to_owned),
+            direct: composer.requirement(&name).is_some(),
+            status: Status::Compatible,
+            reason: format!("It is part of Laravel {}, and moves with it.", self.to),
+            name: name.clone(),
+            ..Verdict::default()
+        })
     }
 
     /// The `--with` values that ask for the same moves, also once the Composer files have changed.
@@ -275,93 +303,24 @@ impl Upgrade {
 
     /// The position of the stop that the upgrade starts at.
     pub fn start(&self) -> usize {
-        if self.from == self.to { self.stops.len() - 2 } else { 0 }
+        self.start
     }
 }
 
-/// Chooses the release of each library that goes with one Laravel version.
-struct Picker<'a> {
-    composer: &'a Composer,
-    laravel: Series,
-    php: Series,
-    /// The Laravel version that the project's files describe.
-    current: Series,
-    is_past_start: bool,
+/// Leaves out the demands for a major that the app has already gone past.
+fn pending_demands(demands: &[Demand], composer: &Composer) -> Vec<Demand> {
+    let present = |package: &str| Series::of(package, &composer.versions(package)?.first_version()?);
+    demands.iter().filter(|demand| present(&demand.package) <= Some(demand.major)).cloned().collect()
 }
 
-impl Picker<'_> {
-    fn pick(&self, library: &Library, previous: Option<usize>) -> Option<usize> {
-        match library.name.as_str() {
-            FRAMEWORK => return library.position(self.laravel),
-            PHP => return library.position(self.php),
-            _ => {}
-        }
-        let releases = &library.releases;
-        let allowed: Vec<usize> =
-            (0..releases.len()).filter(|&at| releases[at].laravel.contains(&self.laravel)).collect();
-        let newest_of = |candidates: &[usize]| {
-            candidates.iter().rfind(|&&at| releases[at].php <= self.php).or(candidates.first()).copied()
-        };
-        let locked = self.composer.locked(&library.name).and_then(|package| package.parsed_version()?.major_minor());
-        let locked = locked.map(|(major, _)| Series::major(major));
-        let pin: Option<Constraint> = self.composer.requirement(&library.name).and_then(|text| text.parse().ok());
-        let lowest_pinned = pin.as_ref().and_then(Constraint::lowest).map(|(major, _)| Series::major(major));
-        if locked.or(lowest_pinned) > releases.last().map(|release| release.series) {
-            // Nothing can be said about a release that is newer than the model.
-            return None;
-        }
-        if self.laravel < self.current {
-            // Only the release that the version began with is sure to show every change since.
-            return allowed.first().copied();
-        }
-        let locked = locked.and_then(|series| library.position(series));
-        let is_pinned = |at: &usize| pin.as_ref().is_some_and(|pin| pin.intersects(&releases[*at].series.constraint()));
-        let pinned: Vec<usize> = allowed.iter().copied().filter(is_pinned).collect();
-        // A constraint that was just raised, with no lock file, says nothing yet of what is installed with it.
-        if self.laravel == self.current && (self.composer.lock.is_some() || !self.is_past_start) {
-            let own = (0..releases.len()).rfind(is_pinned);
-            return locked.or(newest_of(&pinned)).or(own).or(allowed.first().copied());
-        }
-
-        if allowed.is_empty() {
-            return previous.filter(|_| pin.is_some());
-        }
-        let keeps = previous.filter(|at| allowed.contains(at));
-        let is_required = allowed.iter().any(|&at| releases[at].required_by.contains(&self.laravel));
-        match newest_of(&pinned) {
-            Some(release) => Some(release),
-            None if pin.is_some() || !is_required => {
-                keeps.or(allowed.iter().copied().find(|&at| Some(at) > previous)).or(previous)
-            }
-            None => newest_of(&allowed)
-                .filter(|&newest| !self.is_held_back(library, newest))
-                .or(keeps)
-                .or(newest_of(&allowed)),
-        }
-    }
-
-    /// Another package excludes the release, and the upgrade is no reason for that to change: either the release
-    /// was already allowed, or the package is an add-on of the library that does not depend on Laravel.
-    fn is_held_back(&self, library: &Library, release: usize) -> bool {
-        let release = &library.releases[release];
-        let excludes = |constraint: Constraint| !constraint.intersects(&release.series.constraint());
-        let short_name = library.name.rsplit('/').next().unwrap_or_default();
-        let is_add_on = |package: &LockedPackage| {
-            package.name.contains(short_name)
-                && self.composer.requirement(&package.name).is_some()
-                && !package.require.iter().any(|(name, _)| name == FRAMEWORK || name.starts_with("illuminate/"))
-        };
-        self.composer
-            .locked_packages()
-            .filter(|package| package.require.constraint(&library.name).is_some_and(excludes))
-            .any(|package| release.laravel.contains(&self.current) || is_add_on(package))
-    }
-}
-
-/// The Laravel version that the project is on: the locked one, else the lowest that `composer.json` allows.
+/// The Laravel version that the project is on: the locked one, else the lowest that `composer.json` allows. For a
+/// library it is the newest that it supports.
 pub fn current_laravel(composer: &Composer) -> Result<(Series, VersionSource), UpgradeError> {
     if composer.has("laravel/lumen-framework") && !composer.has(FRAMEWORK) {
         return Err(UpgradeError::Lumen);
+    }
+    if let Some(newest) = composer.is_library().then(|| newest_supported(composer)).flatten() {
+        return Ok((newest, VersionSource::Constraint));
     }
     let locked =
         [FRAMEWORK, "illuminate/support", "illuminate/contracts"].into_iter().find_map(|name| composer.locked(name));
@@ -372,6 +331,16 @@ pub fn current_laravel(composer: &Composer) -> Result<(Series, VersionSource), U
     let text = text.ok_or(UpgradeError::NotLaravel)?;
     let lowest = lowest_laravel(Some(text)).ok_or_else(|| UpgradeError::UnclearVersion(text.to_owned()))?;
     Ok((lowest, VersionSource::Constraint))
+}
+
+/// The newest Laravel that all of a library's constraints on the framework and its components name.
+fn newest_supported(composer: &Composer) -> Option<Series> {
+    let is_framework = |(name, _): &(&str, &str)| *name == FRAMEWORK || name.starts_with("illuminate/");
+    let constraints =
+        composer.requirements().filter(is_framework).filter_map(|(_, text)| text.parse::<Constraint>().ok());
+    let allowed = constraints.reduce(|all, allowed| all.intersection(&allowed)).filter(|all| !all.is_open_ended())?;
+    let mut versions = Index::built_in().laravel_versions_covered.iter().copied();
+    versions.rfind(|laravel| allowed.intersects(&laravel.constraint()))
 }
 
 fn lowest_laravel(constraint: Option<&str>) -> Option<Series> {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::{api::Libraries, version::Series};
+use crate::{api::Libraries, project::Origin, version::Series};
 
 /// Ordered from the most to the least pressing.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -61,6 +61,15 @@ pub struct Verdict {
     pub status: Status,
     /// The nearest release of this package that fits the target and the other suggestions.
     pub suggested: Option<String>,
+    /// In place of a suggestion: the last known release of a major that is kept, although that release does not fit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub later_than: Option<String>,
+    /// The command that shows whether a release that ascend does not know would do.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub check: Option<String>,
+    /// Where the app gets it from. ascend moves only public and private packages to another release.
+    #[serde(skip_serializing_if = "Origin::is_public")]
+    pub origin: Origin,
     /// The app's own constraint.
     pub constraint: Option<String>,
     pub dev: bool,

@@ -12,7 +12,7 @@ use std::{
 use lru::LruCache;
 use rustc_hash::FxBuildHasher;
 
-use super::{Composer, ProjectError, Sources};
+use super::{Composer, ComposerFiles, ProjectError, Sources};
 use crate::php::{PhpFile, is_script};
 
 /// Enough for about 1.5 million lines.
@@ -33,9 +33,6 @@ struct State {
     composers: VecDeque<(ComposerFiles, Arc<Composer>)>,
     bytes: usize,
 }
-
-/// The bytes of the manifest and of the lock file.
-type ComposerFiles = [Option<Vec<u8>>; 2];
 
 struct Cached {
     file: Arc<PhpFile>,
@@ -149,7 +146,7 @@ impl FileCache {
         if let Some((_, known)) = self.state().composers.iter().find(|(known, _)| *known == files) {
             return Ok(known.clone());
         }
-        let composer = Arc::new(Composer::load(|file| Ok(files[usize::from(file == "composer.lock")].clone()))?);
+        let composer = Arc::new(Composer::new(&files)?);
         let composers = &mut self.state().composers;
         composers.push_front((files, composer.clone()));
         composers.truncate(MAX_COMPOSERS);

@@ -25,7 +25,9 @@ use std::{
 };
 
 pub use cache::FileCache;
-pub use composer::{Composer, Links, Lock, LockedPackage, Manifest};
+pub use composer::{
+    Composer, ComposerFile, ComposerFiles, Links, Location, Lock, LockedPackage, Manifest, Origin, manifest_name,
+};
 pub use control::Control;
 pub use discovery::{project_around, projects_below};
 pub use env_names::EnvNames;
@@ -79,10 +81,10 @@ impl Project {
     pub fn open_through(path: &Path, cache: Option<&FileCache>) -> Result<Self, ProjectError> {
         let root = path.canonicalize().ok().filter(|root| root.is_dir());
         let root = root.ok_or_else(|| ProjectError::NotAFolder(path.display().to_string()))?;
-        let read = |file: &str| read_data_file(&root, file);
+        let files = ComposerFiles::of_project(&root)?;
         let composer = match cache {
-            Some(cache) => cache.composer([read("composer.json")?, read("composer.lock")?])?,
-            None => Arc::new(Composer::load(read)?),
+            Some(cache) => cache.composer(files)?,
+            None => Arc::new(Composer::new(&files)?),
         };
         Ok(Self { git_view: ignored::GitView::of(&root), root, composer })
     }

@@ -54,6 +54,6 @@ impl Examination<'_> {
 
     /// The packages and Composer commands of each step.
     pub fn package_steps(&self) -> Vec<packages::Step> {
-        packages::steps(&self.project.kb, &self.project.project.composer, (&self.analysis.upgrade).into())
+        self.analysis.upgrade.steps(&self.project.kb, &self.project.project.composer)
     }
 }

@@ -234,7 +234,9 @@ impl Settings {
     }
 
     pub fn knowledge_base(&self) -> Result<KnowledgeBase, Error> {
-        Ok(self.all(|layer| &layer.kb_path).try_fold(KnowledgeBase::built_in(), |kb, folder| kb.with_folder(folder))?)
+        Ok(self
+            .all(|layer| &layer.kb_path)
+            .try_fold(KnowledgeBase::built_in().with_composer_cache(), |kb, folder| kb.with_folder(folder))?)
     }
 
     pub fn has_project_rules(&self) -> bool {

@@ -41,6 +41,8 @@ impl Memory {
 /// An audit, with all that it was made from.
 pub(super) struct Analysis {
     composer: Arc<Composer>,
+    /// When Composer's cache last changed.
+    lists_changed: Option<std::time::SystemTime>,
     ignores: Vec<Ignore>,
     pub upgrade: Upgrade,
     pub sources: Sources,
@@ -148,14 +150,15 @@ impl OpenProject<'_> {
         let known = known.filter(|known| {
             Arc::ptr_eq(&known.composer, composer) && known.ignores == ignores && known.report.scope.rates == rates
         });
+        let lists_changed = self.memory().and_then(|_| self.kb.releases().composer_cache()?.changed());
+        let known = known.filter(|known| known.lists_changed == lists_changed);
         // One worker loads the knowledge, which stays loaded, while the others start on the files.
         let prepare = || {
             let upgrade = self.upgrade(key.1.clone()).inspect_err(|_| control.cancel())?;
-            let judge = || packages::verdicts(&self.kb, composer, upgrade.to, upgrade.php);
-            let packages = match &known {
-                Some(known) => known.report.packages.clone(),
-                None => workers().join(|| self.plan(&upgrade), judge).1,
-            };
+            if known.is_none() {
+                self.plan(&upgrade);
+            }
+            let packages = upgrade.resolution.verdicts.clone();
             Ok::<_, Error>((packages, packages::outdated_pins(self.project.php_pins(), upgrade.php), upgrade))
         };
         let (prepared, sources) = workers().join(prepare, || self.sources(control));
@@ -181,7 +184,8 @@ impl OpenProject<'_> {
         packages::mark_scanned(&mut packages, self.kb.libraries());
         let scope = Scope::of(&upgrade, composer, &packages, &sources, rates);
         let report = Arc::new(Report::new(code, packages, outdated_php, scope));
-        let analysis = Arc::new(Analysis { composer: composer.clone(), ignores, upgrade, sources, scan, report });
+        let analysis =
+            Arc::new(Analysis { composer: composer.clone(), lists_changed, ignores, upgrade, sources, scan, report });
         self.memory().map(|memory| memory.audits().put(key, analysis.clone()));
         Ok(analysis)
     }

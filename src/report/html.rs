@@ -59,7 +59,7 @@ struct StepCard<'a> {
     /// The PHP to leave and the one to reach, before the step's commands.
     php_move: Option<(Series, Series)>,
     packages: Vec<&'a Verdict>,
-    commands: &'a [String],
+    commands: &'a [packages::ComposerCommand],
 }
 
 /// The findings of one change at one level.
@@ -166,7 +166,7 @@ impl StepCard<'_> {
     }
 
     fn script(&self) -> String {
-        self.commands.iter().map(|command| printable(command)).collect::<Vec<_>>().join("\n")
+        self.commands.iter().map(|command| printable(&command.to_string())).collect::<Vec<_>>().join("\n")
     }
 }
 

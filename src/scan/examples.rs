@@ -197,19 +197,30 @@ pub fn smallest_upgrade(kb: &KnowledgeBase, entry: &Entry) -> Option<(String, Ta
         };
         let release =
             api.named(&arrival.package).and_then(|library| Some(&library.releases[library.position(arrival.version)?]));
-        let laravel = release.and_then(|release| release.laravel.first().copied()).unwrap_or(framework.last()?.series);
-        let manifest = manifest_for(laravel, Some((&arrival.package, format!("{earlier}.*"))));
         let with = vec![format!("{}:{earlier}..{}", arrival.package, arrival.version)];
-        (![FRAMEWORK, PHP].contains(&arrival.package.as_str()))
-            .then(|| (manifest, Target { with, ..Target::default() }))
+        let target = Target { with, ..Target::default() };
+        let known_to_fit = release.into_iter().flat_map(|release| release.laravel.iter().copied());
+        let versions = known_to_fit.chain(framework.iter().rev().map(|release| release.series));
+        let mut manifests =
+            versions.map(|laravel| manifest_for(laravel, Some((&arrival.package, format!("{earlier}.*")))));
+        let can_install_it = |manifest: &String| {
+            let composer = Composer::default().with_manifest(manifest.as_bytes()).ok();
+            let upgrade = composer.and_then(|composer| Upgrade::plan(kb, &composer, &target).ok());
+            upgrade.is_some_and(|upgrade| upgrade.target().has_reached(arrival) == Some(true))
+        };
+        let manifest =
+            (![FRAMEWORK, PHP].contains(&arrival.package.as_str())).then(|| manifests.find(can_install_it))?;
+        Some((manifest?, target))
     };
     let with_laravel = || {
         let releases = &api.named(&arrival.package)?.releases;
         let position = releases.iter().position(|release| release.series == arrival.version)?;
         let (earlier, needed) = (releases[position.checked_sub(1)?].series, releases[position].php);
         // Where Laravel never forces the release, the app has moved to it by choice.
+        let fitting = &releases[position].laravel;
+        let steps = steps.clone().filter(|(_, to)| fitting.is_empty() || fitting.contains(to));
         let forced = steps.clone().map(|step| (step, false));
-        forced.chain(steps.clone().map(|step| (step, true))).find_map(|((from, to), is_chosen)| {
+        forced.chain(steps.map(|step| (step, true))).find_map(|((from, to), is_chosen)| {
             let lowest = framework[api.framework().position(to)?].php;
             let pin = (arrival.package != FRAMEWORK).then(|| {
                 (arrival.package.as_str(), format!("{}.*", if is_chosen { arrival.version } else { earlier }))

@@ -87,28 +87,19 @@ impl Constraint {
         }
     }
 
+    /// The allowed versions as spans of [ranks](PackageVersion::rank).
+    pub fn ranks(&self) -> impl Iterator<Item = (Bound<u128>, Bound<u128>)> {
+        let branch = Included(PackageVersion::BRANCH_RANK);
+        let branches = (self.any_branch || !self.branches.is_empty()).then_some((branch, branch));
+        branches.into_iter().chain(self.ranges.iter().map(|range| match range.0 {
+            Unbounded => (Included(PackageVersion::LOWEST.rank()), range.1.map(Numbered::rank)),
+            low => (low.map(Numbered::rank), range.1.map(Numbered::rank)),
+        }))
+    }
+
     /// Whether it allows all future versions, as `*` and `>=5` do.
     pub fn is_open_ended(&self) -> bool {
         self.ranges.iter().any(|range| range.1 == Unbounded)
-    }
-
-    /// What an entry under `conflict` leaves allowed. Conflicts with single branches are not kept.
-    pub fn complement(&self) -> Self {
-        let flip = |bound| match bound {
-            Included(version) => Some(Excluded(version)),
-            Excluded(version) => Some(Included(version)),
-            Unbounded => None,
-        };
-        let outside = self.ranges.iter().map(|range| {
-            let below = flip(range.0).map(|end| Range(Unbounded, end));
-            let above = flip(range.1).map(|start| Range(start, Unbounded));
-            Self {
-                ranges: below.into_iter().chain(above).collect(),
-                branches: Vec::new(),
-                any_branch: !self.any_branch,
-            }
-        });
-        outside.fold(Self::any(), |rest, outside| rest.intersection(&outside))
     }
 
     pub fn intersects(&self, other: &Self) -> bool {
@@ -337,12 +328,22 @@ mod tests {
     }
 
     #[test]
-    fn a_conflict_leaves_the_rest() {
-        let rest = constraint("<11.39.1 || >=13.0.0 || 12.0.1").complement();
-        for (version, is_left) in [("11.39.0", false), ("11.39.1", true), ("12.0.1", false), ("13.0.0", false)] {
-            assert_eq!(rest.allows(&version.parse().unwrap()), is_left, "{version}");
-        }
-        assert!(constraint("*").complement().is_empty());
+    fn ranks_sort_as_versions_do() {
+        let texts = [
+            "dev-main",
+            "0.0.1",
+            "1.0-dev",
+            "1.0-beta",
+            "1.0-beta2",
+            "1.0-RC1",
+            "1.0",
+            "1.0-p1",
+            "1.x-dev",
+            "20240101",
+        ];
+        let versions = texts.map(|text| text.parse::<PackageVersion>().unwrap());
+        assert!(versions.is_sorted() && versions.is_sorted_by(|a, b| a.rank() < b.rank()));
+        assert_eq!(PackageVersion::numbers_of(PackageVersion::stable(3, 391, 1).rank()), [3, 391, 1]);
     }
 
     #[test]

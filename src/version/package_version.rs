@@ -27,12 +27,25 @@ pub struct Numbered {
 /// What Composer puts for the `x` of a branch such as `8.x-dev`.
 const BRANCH_TIP: u64 = 9_999_999;
 
+/// Enough for a date such as 20240101.
+const PART_BITS: u32 = 26;
+const MAX_PART: u64 = (1 << PART_BITS) - 1;
+const SERIAL_BITS: u32 = 19;
+const MAX_SERIAL: u64 = (1 << SERIAL_BITS) - 1;
+
 impl Numbered {
     /// The first version that starts with these numbers.
     pub(super) fn floor(numbers: &[u64]) -> Self {
         let mut parts = [0; 4];
         parts[..numbers.len()].copy_from_slice(numbers);
         Self { parts, stability: Stability::Dev, serial: None, tagged: true }
+    }
+
+    /// See [`PackageVersion::rank`].
+    pub(super) fn rank(self) -> u128 {
+        let numbers = self.parts.iter().fold(1, |rank, &part| rank << PART_BITS | u128::from(part.min(MAX_PART)));
+        let serial = self.serial.map_or(0, |serial| serial.min(MAX_SERIAL - 1) + 1);
+        ((numbers << 3 | self.stability as u128) << SERIAL_BITS | u128::from(serial)) << 1 | u128::from(self.tagged)
     }
 
     /// The stable version with the same numbers.
@@ -93,6 +106,21 @@ impl Written {
     }
 }
 
+/// Nearly every release is just `1.2.3`, and a table has thousands.
+fn parse_plain(text: &str) -> Option<Numbered> {
+    let (mut parts, mut place, mut digits) = ([0; 4], 0, 0);
+    for &byte in text.as_bytes() {
+        match byte {
+            b'0'..=b'9' if digits < 9 => {
+                (parts[place], digits) = (parts[place] * 10 + u64::from(byte - b'0'), digits + 1)
+            }
+            b'.' if digits > 0 && place < 3 => (place, digits) = (place + 1, 0),
+            _ => return None,
+        }
+    }
+    (digits > 0).then_some(Numbered { parts, stability: Stability::Stable, serial: None, tagged: true })
+}
+
 fn take_number(text: &mut &str) -> Option<u64> {
     let (digits, rest) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
     *text = rest;
@@ -110,6 +138,26 @@ impl PackageVersion {
     /// Comes before every release.
     pub const LOWEST: Self =
         Self::Numbered(Numbered { parts: [0; 4], stability: Stability::Dev, serial: None, tagged: true });
+
+    /// The rank that all branches share. No version has a lower one.
+    pub const BRANCH_RANK: u128 = 1;
+
+    pub fn stable(major: u32, minor: u32, patch: u32) -> Self {
+        Self::Numbered(Numbered::floor(&[major, minor, patch].map(u64::from)).released())
+    }
+
+    /// A number that sorts as the version does, and is far cheaper to compare.
+    pub fn rank(&self) -> u128 {
+        match self {
+            Self::Numbered(version) => version.rank(),
+            Self::Branch(_) => Self::BRANCH_RANK,
+        }
+    }
+
+    /// The major, minor and patch number of the version with this rank.
+    pub fn numbers_of(rank: u128) -> [u32; 3] {
+        [3, 2, 1].map(|place| ((rank >> (place * PART_BITS + SERIAL_BITS + 4)) as u64 & MAX_PART) as u32)
+    }
 
     pub fn major_minor(&self) -> Option<(u32, u32)> {
         let Self::Numbered(version) = self else { return None };
@@ -152,6 +200,9 @@ impl FromStr for PackageVersion {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
+        if let Some(plain) = parse_plain(text) {
+            return Ok(Self::Numbered(plain));
+        }
         let text = text.trim();
         if let Some(branch) = text.strip_prefix("dev-") {
             return Ok(Self::Branch(branch.to_owned()));

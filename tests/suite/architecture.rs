@@ -58,8 +58,14 @@ fn dependencies_follow_the_arrow() {
 #[test]
 fn the_parser_the_protocol_and_the_outside_world_each_have_their_place() {
     // Beside `src/project`: the user's settings, the clients' files, and what a command is told to read or write.
-    let with_files =
-        ["src/project/", "src/registry/settings.rs", "src/clients/", "src/cli/", "src/kb/packages/import.rs"];
+    let with_files = [
+        "src/project/",
+        "src/registry/settings.rs",
+        "src/clients/",
+        "src/cli/",
+        "src/kb/packages/import.rs",
+        "src/kb/packages/cache.rs",
+    ];
     let sources = sources();
     for (pattern, places) in [
         (r"\bphp_(ast|lexer|rs_parser)::", &["src/php/"][..]),

@@ -1,5 +1,7 @@
 //! Random Composer constraints: each operation on them agrees with what they allow.
 
+use std::ops::RangeBounds;
+
 use ascend::version::{Constraint, PackageVersion};
 use fastrand::Rng;
 
@@ -18,14 +20,14 @@ fn term(random: &mut Rng) -> String {
 }
 
 #[test]
-fn unions_intersections_and_complements_agree_with_their_parts() {
+fn unions_intersections_and_ranks_agree_with_their_parts() {
     let (mut random, mut allowed) = (Rng::with_seed(9), 0);
     let parse = |text: &str| text.parse::<Constraint>().unwrap();
     for _ in 0..1000 {
         let [a, b, c, d] = [(); 4].map(|()| term(&mut random));
         let text = format!("{a}, {b} || {c} | {d}");
         let (whole, parts) = (parse(&text), [a, b, c, d].map(|term| parse(&term)));
-        let (rest, narrowed) = (whole.complement(), whole.intersection(&parts[0]));
+        let narrowed = whole.intersection(&parts[0]);
         assert!(whole.first_version().is_none_or(|first| whole.allows(&first)), "{text}");
         for written in (0..20).map(|_| version(&mut random)).chain(["dev-main".to_owned()]) {
             let version: PackageVersion = written.parse().unwrap();
@@ -34,7 +36,8 @@ fn unions_intersections_and_complements_agree_with_their_parts() {
             assert_eq!(whole.allows(&version), expected, "{text}: {written}");
             assert_eq!(whole.intersects(&Constraint::exactly(&version)), expected, "{text}: {written}");
             assert_eq!(narrowed.allows(&version), expected && a, "{text}: {written}");
-            assert!(written == "dev-main" || rest.allows(&version) != expected, "{text}: {written}");
+            let has_its_rank = whole.ranks().any(|span| span.contains(&version.rank()));
+            assert!(written == "dev-main" || has_its_rank == expected, "{text}: {written}");
             allowed += usize::from(expected);
         }
     }

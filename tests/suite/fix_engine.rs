@@ -192,7 +192,7 @@ fn a_guess_or_a_broken_file_is_left_alone() {
     let proposal = assert_fixed("10", "11", "<?php\necho $unknown->diffInDays($b);");
     assert_eq!(proposal.remaining.findings.iter().map(|left| left.fixable).collect::<Vec<_>>(), [false]);
     let proposal = assert_fixed("5.8", "6", "<?php\nstr_slug($a);\nfunction (");
-    assert_eq!(proposal.risks[0].kind, "not_read");
+    assert!(proposal.risks.iter().any(|risk| risk.kind == "not_read"));
     assert_fixed("5.8", "6", "<?php\nstr_slug($a); // ascend-ignore string-array-helpers-removed");
 }
 

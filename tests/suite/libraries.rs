@@ -80,7 +80,7 @@ fn php_defaults_to_the_highest_minimum() {
 }
 
 #[test]
-fn an_add_on_holds_its_library_back_while_laravel_allows_that() {
+fn a_package_holds_a_library_back_while_laravel_allows_that() {
     let app = App::on("7").with("a.php", r"<?php new League\CommonMark\HtmlElement('a');");
     let install = |name: &str| {
         app.write("composer.json", json!({"require": {"laravel/framework": "^7.0", name: "^2.0"}}).to_string());
@@ -95,6 +95,6 @@ fn an_add_on_holds_its_library_back_while_laravel_allows_that() {
     assert!(places(&app.audit(&["--to", "8", "--php", "7.4"])).is_empty());
     assert_eq!(places(&app.audit(&["--to", "9"])), ["a.php:1"]);
 
-    install("acme/blog");
+    app.write("composer.json", json!({"require": {"laravel/framework": "^7.0"}}).to_string());
     assert_eq!(places(&app.audit(&["--to", "8", "--php", "7.4"])), ["a.php:1"]);
 }

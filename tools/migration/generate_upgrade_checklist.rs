@@ -23,9 +23,10 @@ const ESTIMATE_BASIS: &str = "The sum of the items' minutes, which are a rule of
 fn run(call: &Call) -> Result<Value, Error> {
     let project = call.project()?;
     let audit = call.audit_of(&project, call.target())?;
-    let route = packages::Route::from(&project.upgrade(call.target())?);
+    let upgrade = project.upgrade(call.target())?;
+    let route = packages::Route::from(&upgrade);
     let plan = packages::php_plan(&project.project.composer, route);
-    let steps = packages::steps(&project.kb, &project.project.composer, route);
+    let steps = upgrade.steps(&project.kb, &project.project.composer);
 
     let locked = current_laravel(&project.project.composer).ok().filter(|(_, source)| *source == VersionSource::Lock);
     let installed = locked.map(|(version, _)| version);

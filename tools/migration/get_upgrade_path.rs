@@ -17,7 +17,7 @@ crate::register!(Tool {
 
 fn run(call: &Call) -> Result<Value, Error> {
     let setting = Setting::of(call, call.target())?;
-    let (route, plan) = (setting.route, packages::php_plan(setting.composer(), setting.route));
+    let (route, plan) = (setting.route(), packages::php_plan(setting.composer(), setting.route()));
     let steps = plan.stops.windows(2).map(|pair| {
         let (from, to) = (pair[0].laravel.lifetime.version, pair[1].laravel.lifetime.version);
         json!({"identifier": format!("{from}-to-{to}"), "from": from, "to": to, "php": pair[1].laravel.php})

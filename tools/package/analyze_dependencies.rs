@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use crate::{
-    packages::{self, Status, Verdict},
+    packages::{Status, Verdict},
     registry::{Argument, Call, Capability, Error, Tool},
     tools::setting::TARGET,
 };
@@ -28,7 +28,7 @@ fn run(call: &Call) -> Result<Value, Error> {
     if composer.lock.is_none() {
         call.warn("There is no composer.lock, so the verdicts go by the constraints alone.");
     }
-    let verdicts = packages::verdicts(&open.kb, composer, upgrade.to, upgrade.php);
+    let verdicts = &upgrade.resolution.verdicts;
     let brief = |verdict: &Verdict| {
         let mut brief = json!({"name": verdict.name, "installed": verdict.installed, "constraint": verdict.constraint, "status": verdict.status});
         if verdict.status != Status::Compatible {

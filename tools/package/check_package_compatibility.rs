@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 
 use crate::{
     kb::packages::is_package_name,
-    packages::{self, Status},
+    packages::Status,
     registry::{Argument, Call, Capability, Error, Tool},
     tools::setting::{Setting, TARGET},
 };
@@ -31,14 +31,14 @@ fn run(call: &Call) -> Result<Value, Error> {
         ));
     }
     let setting = Setting::of(call, call.target_named(TARGET.name)?)?;
-    let verdict = packages::verdict(setting.kb(), setting.composer(), package, setting.route.to, setting.route.php);
+    let verdict = setting.upgrade.verdict(setting.kb(), setting.composer(), package);
     let recommendations: Vec<&String> = std::iter::once(&verdict.reason).chain(verdict.steps).collect();
     Ok(json!({
         "package": verdict.name,
         "constraint": verdict.constraint,
         "installed_version": verdict.installed,
-        "target": setting.route.to,
-        "php": setting.route.php,
+        "target": setting.upgrade.to,
+        "php": setting.upgrade.php,
         "compatible": (verdict.status != Status::Unknown).then_some(!verdict.excludes_target),
         "status": verdict.status,
         "suggested": verdict.suggested,

@@ -35,8 +35,8 @@ fn run(call: &Call) -> Result<Value, Error> {
         .or(call.text(Argument::PHP.name))
         .map(|text| php_version(setting.kb().libraries(), text))
         .transpose()?;
-    let checked = given.unwrap_or(setting.route.php_before);
-    let route = Route { php: setting.route.php.max(checked), ..setting.route };
+    let checked = given.unwrap_or(setting.upgrade.php_before);
+    let route = Route { php: setting.upgrade.php.max(checked), ..setting.route() };
     let plan = packages::php_plan(setting.composer(), route);
     let supported = plan.stops.last().map(|stop| stop.laravel.php);
     let pins = setting.project.as_ref().map(|open| packages::outdated_pins(open.project.php_pins(), route.php));

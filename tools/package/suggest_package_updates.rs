@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use crate::{
-    packages::{self, Status},
+    packages::Status,
     registry::{Argument, Call, Capability, Error, Tool},
     tools::{setting::TARGET, views::IF_BLOCKED},
 };
@@ -24,12 +24,11 @@ crate::register!(Tool {
 
 fn run(call: &Call) -> Result<Value, Error> {
     let open = call.project()?;
-    let (composer, route) =
-        (&open.project.composer, packages::Route::from(&open.upgrade(call.target_named(TARGET.name)?)?));
-    let mut suggestions = packages::verdicts(&open.kb, composer, route.to, route.php);
-    suggestions.retain(|verdict| verdict.status != Status::Compatible);
-    let steps = packages::steps(&open.kb, composer, route);
-    let next = steps.first().map(|step| {
+    let upgrade = open.upgrade(call.target_named(TARGET.name)?)?;
+    let verdicts = upgrade.resolution.verdicts.iter();
+    let suggestions: Vec<_> = verdicts.filter(|verdict| verdict.status != Status::Compatible).collect();
+    let steps = upgrade.steps(&open.kb, &open.project.composer);
+    let next = steps.iter().find(|step| !step.commands.is_empty()).map(|step| {
         let mut next = json!({"from": step.from, "to": step.to, "php": step.php, "commands": step.commands});
         let blocked = step.packages.iter().filter(|verdict| verdict.status == Status::Blocked);
         let blocked: Vec<&str> = blocked.map(|verdict| verdict.name.as_str()).collect();
@@ -39,7 +38,7 @@ fn run(call: &Call) -> Result<Value, Error> {
         next
     });
     call.paged(
-        json!({"target": route.to, "php": route.php, "next_step": next, "suggestions": suggestions}),
+        json!({"target": upgrade.to, "php": upgrade.php, "next_step": next, "security": upgrade.security_warning(), "package_data": upgrade.resolution.data, "suggestions": suggestions}),
         "/suggestions",
     )
 }

@@ -10,6 +10,11 @@ use crate::{kb::embedded, version::Series};
 #[serde(deny_unknown_fields)]
 pub struct Advice {
     pub successors: Vec<Successor>,
+    pub companions: Vec<Companion>,
+    /// Libraries so common that code is checked against them even where the Composer files do not show them.
+    pub presumed: Vec<String>,
+    /// The releases of the framework that have a published security advisory, as a constraint.
+    pub insecure_framework: String,
     /// The address of each package's own upgrade guide. `vendor/*` stands for all of a vendor's packages, and a name
     /// that ends in `@3` only for the way to that major.
     upgrade_guides: BTreeMap<String, String>,
@@ -30,6 +35,22 @@ pub struct Successor {
     /// The package is sound, and whether it can go depends on what the app does with it.
     #[serde(default)]
     pub optional: bool,
+    /// The package is sound up to this major of the library that it is part of, and has to go only beyond it.
+    pub last_major: Option<Series>,
+}
+
+/// A package whose older releases install beside some Laravel versions, and then do not work with them.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Companion {
+    pub package: String,
+    pub laravel: Vec<Series>,
+    /// The first major that works.
+    pub lowest: Series,
+    /// What a new app of that Laravel requires.
+    pub skeleton: String,
+    /// A clause that can end a sentence, without its full stop.
+    pub why: String,
 }
 
 impl Advice {
@@ -44,6 +65,10 @@ impl Advice {
     pub fn successor(&self, package: &str, laravel: Series) -> Option<&Successor> {
         let holding = self.successors.iter().filter(|advice| advice.since <= laravel);
         holding.filter(|advice| advice.packages.iter().any(|name| name == package)).max_by_key(|advice| advice.since)
+    }
+
+    pub fn companions(&self, laravel: Series) -> impl Iterator<Item = &Companion> {
+        self.companions.iter().filter(move |companion| companion.laravel.contains(&laravel))
     }
 
     pub fn mentions(&self, package: &str) -> bool {

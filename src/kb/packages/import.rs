@@ -1,20 +1,15 @@
-//! Turns Packagist's v2 metadata, minified or not, into a table of releases.
+//! Turns a folder of Composer's metadata into a table of releases.
 
 use std::{collections::BTreeMap, fs, path::Path};
 
 use serde::Deserialize;
-use serde_json::{Map, Value};
 
 use super::{
     RELEASES_FILE,
-    table::LinkKind,
-    write::{self, Links, PackageRecord, ReleaseRecord},
+    metadata::{Metadata, date_in},
+    write::{self, PackageRecord},
 };
-use crate::{
-    api::PHP,
-    kb::{KbError, index::date_of},
-    version::{PackageVersion, Stability},
-};
+use crate::kb::{KbError, index::date_of};
 
 #[derive(Debug)]
 pub struct Imported {
@@ -22,15 +17,6 @@ pub struct Imported {
     pub releases: usize,
     /// The files that are not valid JSON, or could not be read.
     pub skipped: Vec<KbError>,
-}
-
-#[derive(Deserialize)]
-struct Metadata {
-    packages: BTreeMap<String, Vec<Map<String, Value>>>,
-    minified: Option<String>,
-    /// Composer adds it to the files of its cache.
-    #[serde(rename = "last-modified")]
-    last_modified: Option<String>,
 }
 
 /// An entry of `snapshots.json`, in which a collection that was not copied from Packagist says how complete it is.
@@ -75,76 +61,17 @@ pub fn import(source: &Path, output: &Path) -> Result<Imported, KbError> {
 
 fn read_file(path: &Path, packages: &mut BTreeMap<String, PackageRecord>) -> Result<(), String> {
     let bytes = fs::read(path).map_err(|error| error.to_string())?;
-    let text = crate::project::decode(&bytes);
-    let metadata: Metadata = match serde_json::from_str(&text) {
+    let metadata = match Metadata::parse(&bytes) {
         Ok(metadata) => metadata,
         // A cache holds other kinds of JSON too.
         Err(error) if error.is_data() => return Ok(()),
         Err(error) => return Err(format!("it is not valid JSON ({error})")),
     };
-    let fetched = metadata.last_modified.and_then(|_| path.metadata().ok()?.modified().ok()).map(date_of);
-    for (name, versions) in metadata.packages.into_iter().filter(|(name, _)| is_package_name(name)) {
-        let package = packages.entry(name.to_ascii_lowercase()).or_default();
-        let mut fields = Map::new();
-        for version in versions {
-            // When minified, a version lists only the fields that differ from the one before it.
-            if metadata.minified.is_none() {
-                fields.clear();
-            }
-            fields.extend(version);
-            fields.retain(|_, value| value != "__unset");
-            add_release(package, &fields);
-        }
-        let dates = package.releases.values().map(|release| &release.date).chain(&fetched).chain([&package.as_of]);
-        package.as_of = dates.max().cloned().unwrap_or_default();
+    let fetched = metadata.is_from_cache.then(|| path.metadata().ok()?.modified().ok()).flatten().map(date_of);
+    for (name, versions) in metadata.packages {
+        packages.entry(name).or_default().add(&versions, fetched.as_deref());
     }
     Ok(())
-}
-
-fn add_release(package: &mut PackageRecord, fields: &Map<String, Value>) {
-    let text = |key: &str| fields.get(key).and_then(Value::as_str);
-    let tag = text("version").unwrap_or_default().trim_start_matches(['v', 'V']);
-    let version = tag.parse::<PackageVersion>().ok().filter(|_| !tag.contains(char::is_whitespace));
-    let Some(version) = version.filter(|version| version.stability() > Stability::Dev) else { return };
-
-    if package.releases.last_key_value().is_none_or(|(newest, _)| *newest < version) {
-        let successor = text("abandoned").filter(|name| is_package_name(name)).unwrap_or_default();
-        let is_abandoned = fields.get("abandoned").is_some_and(|value| value.is_string() || value == true);
-        package.abandoned = is_abandoned.then(|| successor.to_ascii_lowercase());
-    }
-    let date = text("time").and_then(date_in).unwrap_or(UNKNOWN_DATE).to_owned();
-    package.releases.insert(version, ReleaseRecord { tag: tag.to_owned(), date, links: links(fields) });
-}
-
-/// Sorts before all others, so that it proves nothing.
-const UNKNOWN_DATE: &str = "0000-00-00";
-
-fn date_in(time: &str) -> Option<&str> {
-    time.get(..10).filter(|date| date.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-'))
-}
-
-/// The links to PHP and to packages. Extensions have no bearing on which release fits.
-fn links(fields: &Map<String, Value>) -> Links {
-    let mut links = Links::new();
-    for kind in LinkKind::ALL {
-        for (name, constraint) in fields.get(kind.key()).and_then(Value::as_object).into_iter().flatten() {
-            let words: Vec<&str> = constraint.as_str().unwrap_or_default().split_whitespace().collect();
-            if !words.is_empty() && (name == PHP || is_package_name(name)) {
-                let constraint = words.join(" ").replace("||", "|").replace(" | ", "|");
-                links.insert((kind, name.to_ascii_lowercase()), constraint);
-            }
-        }
-    }
-    links
-}
-
-/// Whether it has the form `vendor/name`, and so is safe in a table and in a shell command.
-pub fn is_package_name(name: &str) -> bool {
-    let is_part = |part: &str| {
-        part.starts_with(|c: char| c.is_ascii_alphanumeric())
-            && part.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.'))
-    };
-    name.split_once('/').is_some_and(|(vendor, package)| is_part(vendor) && is_part(package))
 }
 
 fn apply_snapshots(source: &Path, packages: &mut BTreeMap<String, PackageRecord>) {

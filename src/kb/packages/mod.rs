@@ -1,27 +1,41 @@
 //! What is known about Composer packages: their releases, their successors and their upgrade guides.
 
 mod advice;
+mod cache;
 mod import;
+mod metadata;
 mod table;
 mod write;
 
-use std::{path::Path, sync::LazyLock};
+use std::{
+    path::Path,
+    sync::{Arc, LazyLock, OnceLock},
+};
 
-use self::table::{Block, Table};
 pub use self::{
-    advice::{Advice, Successor},
-    import::{Imported, import, is_package_name},
-    table::{Link, LinkKind, Listing, Release},
+    advice::{Advice, Companion, Successor},
+    cache::ComposerCache,
+    import::{Imported, import},
+    metadata::{Metadata, VersionMetadata, is_package_name},
+    table::{Link, LinkKind, ListSource, Listing, Release},
+};
+use self::{
+    cache::CachedLists,
+    table::{Block, Table},
 };
 use super::{KbError, embedded};
 
 /// Where a knowledge base keeps its table of releases.
 pub const RELEASES_FILE: &str = "packages/releases.txt";
 
-/// The built-in table of releases, with imported ones laid over it.
+/// The built-in table of releases, with imported ones and Composer's cache laid over it.
 #[derive(Default)]
 pub struct Releases {
     imported: Vec<Table>,
+    reads_cache: bool,
+    /// Looked for when it is first needed.
+    cache: OnceLock<Option<ComposerCache>>,
+    cached_lists: CachedLists,
 }
 
 impl Releases {
@@ -35,9 +49,33 @@ impl Releases {
         Ok(())
     }
 
-    /// The releases of a package, from the table that has the latest word on it. Parses them on each call.
-    pub fn listing(&self, package: &str) -> Option<Listing<'_>> {
-        self.block(package).map(Block::parse)
+    pub(super) fn add_composer_cache(&mut self) {
+        self.reads_cache = true;
+    }
+
+    /// The user's, unless this knowledge is to stand alone.
+    pub fn composer_cache(&self) -> Option<&ComposerCache> {
+        self.cache.get_or_init(|| self.reads_cache.then(ComposerCache::of_user).flatten()).as_ref()
+    }
+
+    /// The releases of a package, from the table that has the latest word on it.
+    pub fn listing(&self, package: &str) -> Option<Arc<Listing>> {
+        self.block(package).map(Block::listing)
+    }
+
+    /// The same with what Composer's cache adds, if it adds anything. That costs far more to read than a table.
+    pub fn fresher_listing(&self, package: &str) -> Option<Arc<Listing>> {
+        let cached = self.cached_lists.listing(self.composer_cache()?, package)?;
+        let Some(listed) = self.listing(package).filter(|listed| listed.as_of > cached.as_of) else {
+            return Some(cached);
+        };
+        // An older list can still fill the gaps of a newer one.
+        listed.has_gaps.then(|| {
+            let mut releases = [listed.releases.as_slice(), &cached.releases].concat();
+            releases.sort_by_key(|release| release.rank);
+            releases.dedup_by_key(|release| release.rank);
+            Arc::new(Listing { as_of: listed.as_of.clone(), abandoned: listed.abandoned.clone(), releases, ..*listed })
+        })
     }
 
     /// The table's own copy of a name, if it has the package.
@@ -51,8 +89,8 @@ impl Releases {
     }
 
     /// The releases of a package as they were built in, whatever has been imported.
-    pub fn built_in_listing(package: &str) -> Option<Listing<'static>> {
-        BUILT_IN.block(package).map(Block::parse)
+    pub fn built_in_listing(package: &str) -> Option<Arc<Listing>> {
+        BUILT_IN.block(package).map(Block::listing)
     }
 
     /// The packages of all tables, sorted.

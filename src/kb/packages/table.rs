@@ -1,14 +1,23 @@
 //! Reads a table of releases. The format is described in `docs/refreshing.md`.
 
-use std::{borrow::Cow, ops::Range, rc::Rc};
+use std::{
+    borrow::Cow,
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
-use crate::version::PackageVersion;
+use serde::Serialize;
+use smol_str::SmolStr;
+
+use crate::version::{PackageVersion, Stability};
 
 pub(super) const FIRST_LINE: &str = "# Package releases for ascend, format 1. Generated: do not edit.";
 /// Starts the block of a package.
 pub(super) const HEADING: char = '@';
 pub(super) const GAPS: &str = "gaps";
 pub(super) const ABANDONED: &str = "abandoned=";
+/// Sorts before all others, so that it proves nothing.
+pub(super) const UNKNOWN_DATE: &str = "0000-00-00";
 /// Stands for the constraint of a link that has been dropped.
 pub(super) const DROPPED: &str = "none";
 
@@ -41,49 +50,85 @@ impl LinkKind {
 }
 
 /// One entry of a release's `require`, `conflict` or `replace`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Link<'a> {
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Link {
     pub kind: LinkKind,
-    pub package: &'a str,
-    pub constraint: &'a str,
+    pub package: SmolStr,
+    pub constraint: SmolStr,
 }
 
 #[derive(Debug, Clone)]
-pub struct Release<'a> {
+pub struct Release {
     /// Without a leading `v`.
-    pub tag: Cow<'a, str>,
-    pub version: PackageVersion,
-    /// In a table, neighbours with the same links share the date of the latest among them. May be empty.
-    pub date: &'a str,
-    pub links: Rc<[Link<'a>]>,
+    pub tag: SmolStr,
+    /// That of its version, by [`PackageVersion::rank`].
+    pub rank: u128,
+    pub stability: Stability,
+    /// In a table, neighbours with the same links share the date of the latest among them. Empty if it is not known.
+    pub date: SmolStr,
+    pub links: Arc<[Link]>,
 }
 
-/// What a table knows about one package. A release that it lacks may exist all the same.
+impl Release {
+    pub fn new(tag: &str, version: &PackageVersion, date: &str, links: Arc<[Link]>) -> Self {
+        let (tag, date) = (tag.trim_start_matches(['v', 'V']).into(), known_date(date).into());
+        Self { tag, rank: version.rank(), stability: version.stability(), date, links }
+    }
+}
+
+fn known_date(date: &str) -> &str {
+    if date == UNKNOWN_DATE { "" } else { date }
+}
+
+/// Where a list of releases was read.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ListSource {
+    #[default]
+    BuiltIn,
+    Imported,
+    ComposerCache,
+}
+
+/// What is known about one package. A release that it lacks may exist all the same.
 #[derive(Debug, Default)]
-pub struct Listing<'a> {
-    pub as_of: &'a str,
+pub struct Listing {
+    pub source: ListSource,
+    /// Empty if it is not known.
+    pub as_of: SmolStr,
     /// Releases from before `as_of` may be missing too.
     pub has_gaps: bool,
+    /// If the package is abandoned, what its authors name in its place, which may be empty.
+    pub abandoned: Option<SmolStr>,
     /// Lowest version first.
-    pub releases: Vec<Release<'a>>,
+    pub releases: Vec<Release>,
 }
 
 pub(super) struct Table {
     text: Cow<'static, str>,
-    /// Where each package's block lies, sorted by name.
-    blocks: Vec<Range<usize>>,
+    /// Where each package's name and block lie, sorted by name, and its releases once they have been asked for.
+    blocks: Vec<(Range<usize>, usize, OnceLock<Arc<Listing>>)>,
 }
 
 /// The text about one package, from its name on.
 #[derive(Clone, Copy)]
-pub(super) struct Block<'a>(&'a str);
+pub(super) struct Block<'a> {
+    text: &'a str,
+    /// The same text, if it is compiled in. Its parts then need no copies.
+    built_in: Option<&'static str>,
+    parsed: &'a OnceLock<Arc<Listing>>,
+}
 
 impl Table {
     pub fn new(text: Cow<'static, str>) -> Self {
         let signs = memchr::memchr_iter(HEADING as u8, text.as_bytes());
         let starts: Vec<usize> = signs.filter(|&at| text[..at].ends_with('\n')).chain([text.len()]).collect();
-        let mut blocks: Vec<_> = starts.windows(2).map(|pair| pair[0] + 1..pair[1]).collect();
-        blocks.sort_by_key(|range| Block(&text[range.clone()]).name());
+        let block = |pair: &[usize]| {
+            let name_length = text[pair[0]..pair[1]].bytes().position(|byte| byte.is_ascii_whitespace());
+            (pair[0] + 1..name_length.map_or(pair[1], |length| pair[0] + length), pair[1], OnceLock::new())
+        };
+        let mut blocks: Vec<_> = starts.windows(2).map(block).collect();
+        blocks.sort_by_key(|(name, ..)| &text[name.clone()]);
         Self { text, blocks }
     }
 
@@ -95,26 +140,27 @@ impl Table {
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.blocks.iter().map(|range| self.block_at(range).name())
+        self.blocks.iter().map(|(name, ..)| &self.text[name.clone()])
     }
 
     pub fn block(&self, package: &str) -> Option<Block<'_>> {
-        let position = self.blocks.binary_search_by_key(&package, |range| self.block_at(range).name()).ok()?;
-        Some(self.block_at(&self.blocks[position]))
-    }
-
-    fn block_at(&self, range: &Range<usize>) -> Block<'_> {
-        Block(&self.text[range.clone()])
+        let position = self.blocks.binary_search_by_key(&package, |(name, ..)| &self.text[name.clone()]).ok()?;
+        let (name, end, parsed) = &self.blocks[position];
+        let built_in = match self.text {
+            Cow::Borrowed(text) => Some(&text[name.start..*end]),
+            Cow::Owned(_) => None,
+        };
+        Some(Block { text: &self.text[name.start..*end], built_in, parsed })
     }
 }
 
 impl<'a> Block<'a> {
     pub fn name(self) -> &'a str {
-        self.0.split_ascii_whitespace().next().unwrap_or_default()
+        self.text.split_ascii_whitespace().next().unwrap_or_default()
     }
 
     pub fn as_of(self) -> &'a str {
-        self.0.split_ascii_whitespace().nth(1).unwrap_or_default()
+        known_date(self.text.split_ascii_whitespace().nth(1).unwrap_or_default())
     }
 
     pub fn abandoned(self) -> Option<&'a str> {
@@ -122,26 +168,43 @@ impl<'a> Block<'a> {
     }
 
     fn flags(self) -> impl Iterator<Item = &'a str> {
-        self.0.lines().next().unwrap_or_default().split(' ').skip(2)
+        self.text.lines().next().unwrap_or_default().split(' ').skip(2)
     }
 
-    pub fn parse(self) -> Listing<'a> {
-        let (mut links, mut releases) = (Vec::new(), Vec::new());
-        for (head, rest) in self.0.lines().skip(1).filter_map(|line| line.split_once(' ')) {
-            if let Some(kind) = LinkKind::ALL.into_iter().find(|kind| head.starts_with(kind.sign())) {
-                head[1..].split(',').for_each(|package| apply(&mut links, Link { kind, package, constraint: rest }));
-            } else {
-                let links: Rc<[Link]> = links.as_slice().into();
-                releases.extend(rest.split(' ').filter_map(|tag| {
-                    Some(Release { tag: tag.into(), version: tag.parse().ok()?, date: head, links: links.clone() })
-                }));
-            }
-        }
-        Listing { as_of: self.as_of(), has_gaps: self.flags().any(|flag| flag == GAPS), releases }
+    pub fn listing(self) -> Arc<Listing> {
+        let parse = || {
+            let (source, releases) = match self.built_in {
+                Some(text) => (ListSource::BuiltIn, parse_releases(text, SmolStr::new_static)),
+                None => (ListSource::Imported, parse_releases(self.text, SmolStr::new)),
+            };
+            let (has_gaps, abandoned) = (self.flags().any(|flag| flag == GAPS), self.abandoned().map(SmolStr::new));
+            Arc::new(Listing { source, as_of: self.as_of().into(), has_gaps, abandoned, releases })
+        };
+        self.parsed.get_or_init(parse).clone()
     }
 }
 
-fn apply<'a>(links: &mut Vec<Link<'a>>, change: Link<'a>) {
+fn parse_releases<'t>(block: &'t str, keep: impl Fn(&'t str) -> SmolStr) -> Vec<Release> {
+    let (mut links, mut releases) = (Vec::new(), Vec::new());
+    for (head, rest) in block.lines().skip(1).filter_map(|line| line.split_once(' ')) {
+        if let Some(kind) = LinkKind::ALL.into_iter().find(|kind| head.as_bytes().first() == Some(&(kind.sign() as u8)))
+        {
+            for package in head[1..].split(',') {
+                apply(&mut links, Link { kind, package: keep(package), constraint: keep(rest) });
+            }
+            continue;
+        }
+        let (links, date): (Arc<[Link]>, _) = (links.as_slice().into(), keep(known_date(head)));
+        releases.extend(rest.split(' ').filter_map(|tag| {
+            let version: PackageVersion = tag.parse().ok()?;
+            let (rank, stability) = (version.rank(), version.stability());
+            Some(Release { tag: keep(tag), rank, stability, date: date.clone(), links: links.clone() })
+        }));
+    }
+    releases
+}
+
+fn apply(links: &mut Vec<Link>, change: Link) {
     match links.iter().position(|link| link.kind == change.kind && link.package == change.package) {
         Some(position) if change.constraint == DROPPED => _ = links.remove(position),
         Some(position) => links[position] = change,

@@ -3,6 +3,7 @@
 mod answers;
 mod build;
 mod cases;
+mod composer;
 mod differences;
 mod fixes;
 mod folders;
@@ -12,7 +13,7 @@ mod tally;
 
 use std::{env, path::PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 
 use self::{build::Build, cases::Case, folders::Exports, tally::Tally};
@@ -36,6 +37,9 @@ pub struct Options {
     /// How many majors the part `steps` goes ahead
     #[arg(long, default_value_t = 3)]
     majors: usize,
+    /// For the part `composer`: a folder of Packagist's v2 metadata, as VENDOR/NAME.json
+    #[arg(long, value_name = "DIR")]
+    metadata: Option<PathBuf>,
     /// Passed on to every run
     #[arg(long, value_name = "DIR")]
     sources: Option<PathBuf>,
@@ -54,6 +58,8 @@ enum Part {
     Fix,
     /// Compare one run over several majors with the same steps one by one
     Steps,
+    /// Have real Composer solve what `fix` writes, for the upgrade and for the latest Laravel
+    Composer,
 }
 
 struct Runner<'a> {
@@ -61,6 +67,7 @@ struct Runner<'a> {
     exports: Exports,
     tried: Build,
     other: Option<Build>,
+    repository: Option<composer::Repository>,
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -71,6 +78,7 @@ pub fn run(options: &Options) -> Result<()> {
         exports: Exports { mirrors: options.mirrors.clone(), cache: cache.clone() },
         tried: open(&options.ascend)?,
         other: options.against.as_ref().map(open).transpose()?,
+        repository: options.metadata.as_deref().map(composer::Repository::new).transpose()?,
     };
     let mut tallies = Vec::new();
     for (set, mut cases) in cases::sets()? {
@@ -131,6 +139,12 @@ impl Runner<'_> {
                     let differing = differences::of_edits("edited otherwise", &app, &other_edits, &outcome.edits)?;
                     tally.add("against: files edited otherwise", differing);
                 }
+            }
+            Part::Composer => {
+                let repository = self.repository.as_ref().context("the part `composer` needs --metadata")?;
+                composer::check(tried, repository, &app, &case.arguments(), "composer: upgrades solved", tally)?;
+                let latest = ["--to=latest".to_owned()];
+                composer::check(tried, repository, &app, &latest, "composer: solved for the latest Laravel", tally)?;
             }
             // Without Composer a package's move cannot be cut into steps.
             Part::Steps if !case.upgrade.is_empty() => {}

@@ -1,7 +1,4 @@
-//! Writes the table of releases, and checks the verdicts that come from it.
-
-mod repository;
-mod solve;
+//! Writes the table of releases, and checks the constraint parser.
 
 use std::{
     fs,
@@ -19,14 +16,6 @@ pub enum Task {
         /// A folder of Packagist's v2 metadata
         metadata: PathBuf,
     },
-    /// Have real Composer solve, offline, what ascend suggests for each app
-    Solve {
-        /// The folder that the table was written from
-        metadata: PathBuf,
-        /// Each as FOLDER=TARGET, such as shop=11
-        #[arg(required = true)]
-        apps: Vec<String>,
-    },
     /// Compare the constraint parser with the answers of composer/semver
     Constraints {
         /// Lines of constraint, version and `true` or `false`, separated by tabs
@@ -37,7 +26,6 @@ pub enum Task {
 pub fn run(task: &Task, knowledge_base: &Path) -> Result<()> {
     match task {
         Task::Table { metadata } => write_table(metadata, knowledge_base),
-        Task::Solve { metadata, apps } => solve::all(metadata, apps),
         Task::Constraints { answers } => compare_constraints(answers),
     }
 }
