@@ -200,7 +200,7 @@ impl<'m> History<'m> {
             last_version: None,
             before: None,
             after: None,
-            replacement: line.labelled("use=").filter(|_| is_leaving).map(str::to_owned),
+            replacement: line.labelled("becomes=").or(line.labelled("use=")).filter(|_| is_leaving).map(str::to_owned),
             entry: None,
         }
     }

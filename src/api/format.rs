@@ -62,6 +62,7 @@ pub fn write_header(class: &Class) -> String {
     list("adapts", rules.collect());
     list("forwards", names(&class.forwards));
     list("magic", class.magic_prefixes.iter().map(ToString::to_string).collect());
+    list("becomes", names(class.successor.as_slice()));
     list("use", class.replacement.iter().map(ToString::to_string).collect());
     line
 }
@@ -80,6 +81,7 @@ pub(super) fn read_header(name: &str, text: &str) -> Class {
             "adapts" => class.trait_rules = items.split(',').map(read_trait_rule).collect(),
             "forwards" => class.forwards = names(),
             "magic" => class.magic_prefixes = items.split(',').map(Box::from).collect(),
+            "becomes" => class.successor = Some(Name::new(items)),
             "use" => class.replacement = Some(items.into()),
             _ => class.flags |= read_flag(label),
         }
@@ -160,6 +162,6 @@ fn lines_are_read_as_they_are_written() {
     for (kind, text) in members {
         assert_eq!(write_member(&read_member(kind, text)), format!("{} {text}", kind.word()));
     }
-    let header = "class abstract extends=A implements=B,C uses=D adapts=D:a:b,D:c: forwards=E magic=where";
+    let header = "class abstract extends=A implements=B,C uses=D adapts=D:a:b,D:c: forwards=E magic=where becomes=F";
     assert_eq!(write_header(&read_header("X", header)), header);
 }

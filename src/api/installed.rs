@@ -1,4 +1,4 @@
-use super::{Api, ApiClass, Release, format};
+use super::{Api, ApiClass, BlockRef, Release, format};
 use crate::{
     php::{Key, Member, MemberKind},
     version::Series,
@@ -23,6 +23,16 @@ impl<'a> Installed<'a> {
 
     pub fn class(self, key: Key) -> Option<ApiClass<'a>> {
         self.classes(key).next()
+    }
+
+    /// The class that has taken the place of one that is not installed, perhaps over several releases.
+    pub fn successor(self, key: Key) -> Option<ApiClass<'a>> {
+        const MAX_MOVES: usize = 8;
+        let next = |key: &Key| {
+            let mut headers = self.api.blocks_named(*key).flat_map(BlockRef::headers);
+            headers.find_map(|(_, header)| Some(header.successor.as_ref()?.key))
+        };
+        std::iter::successors(next(&key), next).take(MAX_MOVES).find_map(|key| self.class(key))
     }
 
     /// A function or global constant, with the position of its library.

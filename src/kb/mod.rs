@@ -8,6 +8,7 @@ mod embedded;
 mod entry;
 mod folder;
 mod guide;
+pub mod habits;
 mod index;
 mod labels;
 mod lenient;

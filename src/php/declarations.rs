@@ -81,6 +81,8 @@ pub struct Class {
     pub magic_prefixes: Vec<Box<str>>,
     pub members: Vec<Member>,
     pub replacement: Option<Box<str>>,
+    /// The class that takes its place in the next release.
+    pub successor: Option<Name>,
     pub node: NodeId,
     pub doc: Span,
 }

@@ -45,8 +45,13 @@ impl<'a> Scanner<'a> {
         let (name, library) = (&old.header().name, old.library()?);
         let release = self.cause(Some(library), stop);
         let last = self.worlds[stop - 1].class(key).unwrap_or(old).header();
-        let successor = *self.successors.borrow_mut().entry(key).or_insert_with(|| self.moved_to(last, stop));
+        let stated = |world: &World<'a>| world.api.successor(key).map(|class| &*class.header.name.text);
+        let find = || stated(self.target()).or_else(|| self.moved_to(last, stop));
+        let successor = *self.successors.borrow_mut().entry(key).or_insert_with(find);
         let fate = match successor {
+            Some(successor) if stated(&self.worlds[stop]).is_some_and(|first| first != successor) => {
+                format!("does not exist in {release}; use `{successor}`")
+            }
             Some(successor) => format!("is `{successor}` in {release}"),
             None if self.worlds[stop].api.series(library).is_none() => {
                 format!("does not exist in {release}, which no longer installs {}", self.api.library(library).name)

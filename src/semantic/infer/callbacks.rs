@@ -53,6 +53,9 @@ const MODEL_EVENTS: [&str; 10] =
 impl<'a> World<'a> {
     pub(super) fn untyped_param(&self, param: Node<'a>) -> Inferred {
         let Some(function) = param.parent() else { return Inferred::UNKNOWN };
+        if let Some(injected) = self.injected_param(function, param) {
+            return injected;
+        }
         let position = function.params().position(|node| node == param);
         let value = match (function.is_closure(), position) {
             (true, Some(0)) => self.callback_argument(function),
@@ -124,8 +127,13 @@ impl<'a> World<'a> {
         class_named_by(name).filter(|&class| self.class(class).is_some()).map(Inferred::object)
     }
 
+    /// What `$this` is in a closure that gets bound to another object.
+    pub(super) fn bound_this(&self, node: Node<'a>) -> Option<Inferred> {
+        self.macro_receiver(node).or_else(|| self.test_case(node))
+    }
+
     /// Inside `Class::macro('name', function () { ... })`, `$this` is an object of that class.
-    pub(super) fn macro_receiver(&self, node: Node<'a>) -> Option<Inferred> {
+    fn macro_receiver(&self, node: Node<'a>) -> Option<Inferred> {
         let mut calls = node.ancestors().filter(|node| node.is_closure()).filter_map(Node::parent);
         let call = calls.find(|call| call.is(Kind::StaticCall, const { Key::of("macro") }))?;
         Some(self.receiver(call))

@@ -27,7 +27,7 @@ impl<'a> World<'a> {
         {
             return Lookup::Found(found);
         }
-        let caller = self.macro_receiver(node).and_then(|bound| bound.classes().next());
+        let caller = self.bound_this(node).and_then(|bound| bound.classes().next());
         let caller = caller.or_else(|| node.enclosing_class().map(|class| class.name.key));
         self.lookup(class, member_kind(node), node.key(), node.written_name(), caller)
     }
@@ -46,7 +46,10 @@ impl<'a> World<'a> {
                 .or_else(|| self.service_result(call, class, found?));
             special.or_else(|| Some(self.returned_by(found?, class, receiver.element)))
         });
-        Inferred::any(results)
+        match Inferred::any(results) {
+            Inferred::UNKNOWN => self.fluent_result(call, receiver).unwrap_or(Inferred::UNKNOWN),
+            known => known,
+        }
     }
 
     /// What a member gives when it is used on an object of `class` that holds `element`.

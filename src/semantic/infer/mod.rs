@@ -2,6 +2,7 @@
 
 mod callbacks;
 mod eloquent;
+mod habits;
 mod helpers;
 mod inferred;
 mod members;
@@ -91,8 +92,8 @@ impl<'a> World<'a> {
             Kind::Ternary => child(0).without(Builtin::NULL | Builtin::FALSE).or(child(1)),
             Kind::Index => self.service_by_index(node).unwrap_or_else(|| child(0).item()),
             _ if node.is_callable_syntax() => Inferred::object(CLOSURE),
-            Kind::FunctionCall => self.function_result(node),
-            Kind::MethodCall | Kind::StaticCall => self.method_result(node),
+            Kind::FunctionCall => self.habitual_result(node).unwrap_or_else(|| self.function_result(node)),
+            Kind::MethodCall | Kind::StaticCall => self.habitual_result(node).unwrap_or_else(|| self.method_result(node)),
             Kind::Property | Kind::StaticProperty => self.property_value(node),
             Kind::ClassConstant => self.constant_value(node),
             _ => Inferred::UNKNOWN,
@@ -101,7 +102,7 @@ impl<'a> World<'a> {
 
     /// `$this`. In a trait, that is also the classes that use it.
     fn own_class(&self, node: Node<'a>) -> Inferred {
-        if let Some(bound) = self.macro_receiver(node) {
+        if let Some(bound) = self.bound_this(node) {
             return bound;
         }
         let Some(class) = node.enclosing_class() else { return Inferred::UNKNOWN };

@@ -1,6 +1,6 @@
 //! Whether one type fits another. `None` means that a class involved is unknown.
 
-use super::World;
+use super::{ClassRef, World};
 use crate::{
     php::{Builtin, ClassKind, ClassType, Key, MemberKind, Type},
     semantic::names::{STRINGABLE, TO_STRING, TRAVERSABLE},
@@ -30,6 +30,7 @@ fn any(answers: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
 
 impl World<'_> {
     pub fn is_subclass(&self, class: Key, ancestor: Key) -> Option<bool> {
+        let ancestor = self.class_or_successor(ancestor).filter(|_| self.class(ancestor).is_none()).map_or(ancestor, ClassRef::key);
         let is_stringable = || ancestor == STRINGABLE && self.real(class, MemberKind::Method, TO_STRING).is_some();
         if self.is_a(class, self.app.unalias(ancestor)) || is_stringable() {
             return Some(true);

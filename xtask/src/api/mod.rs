@@ -2,6 +2,7 @@
 
 mod forwarding;
 mod stubs;
+mod successors;
 mod upstreams;
 
 use std::{fs, path::Path};
@@ -17,13 +18,14 @@ use ascend::{
 };
 use rayon::prelude::*;
 
-use self::forwarding::Forwarding;
 pub use self::upstreams::Upstreams;
+use self::{forwarding::Forwarding, successors::Successors};
 
 /// Writes the libraries of these names, or all.
 pub fn generate(mirrors: &Path, names: &[String], output: &Path) -> Result<()> {
     let (upstreams, list) = (Upstreams::load()?, output.join("libraries.json"));
     let (forwarding, known) = (Forwarding::load(output)?, upstreams.names());
+    let successors = Successors::load(output)?;
     if let Some(unknown) = names.iter().find(|name| !known.contains(name)) {
         anyhow::bail!("upstreams.toml has no {unknown}");
     }
@@ -34,10 +36,11 @@ pub fn generate(mirrors: &Path, names: &[String], output: &Path) -> Result<()> {
             libraries.extend(earlier.iter().find(|library| library.name == *name).cloned());
             continue;
         }
-        let (library, surfaces) = match name.as_str() {
+        let (library, mut surfaces) = match name.as_str() {
             PHP => stubs::read(mirrors, &upstreams.php)?,
             _ => read(mirrors, &upstreams, name, &forwarding).with_context(|| name.clone())?,
         };
+        successors.apply(&mut surfaces)?;
         let path = output.join(format!("{name}.txt"));
         fs::create_dir_all(path.parent().unwrap_or(output))?;
         fs::write(path, merge(&library.labels(), &surfaces))?;

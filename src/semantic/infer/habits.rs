@@ -1,0 +1,95 @@
+//! Values that follow from the habits of packages.
+
+use super::Inferred;
+use crate::{
+    kb::{
+        habits::{HABITS, Keys},
+        wildcard,
+    },
+    php::{ClassKind, Key, Kind, Node, PhpFile},
+    semantic::{flow::chain, index::class_named_by, world::World},
+};
+
+impl<'a> World<'a> {
+    /// A package's classes change their names, so a habit lists those of all releases.
+    fn first_installed(&self, classes: &Keys) -> Option<Inferred> {
+        classes.iter().find(|class| self.class(*class).is_some()).map(Inferred::object)
+    }
+
+    fn is_any_of(&self, value: Inferred, classes: &Keys) -> bool {
+        value.classes().any(|class| classes.iter().any(|ancestor| self.is_a(class, ancestor)))
+    }
+
+    pub(super) fn injected_param(&self, closure: Node<'a>, param: Node<'a>) -> Option<Inferred> {
+        let (call, _) = closure.as_argument().filter(|(call, _)| closure.is_closure() && call.is_method_call())?;
+        let (receiver, name) = (self.receiver(call), param.written_name());
+        let mut habits = HABITS.closure_parameters.iter().filter(|habit| self.is_any_of(receiver, &habit.given_to));
+        habits.find_map(|habit| {
+            let is_passed_first = habit.itself_in.include(call.key()) && closure.params().next() == Some(param);
+            if is_passed_first || habit.itself.include(name) {
+                Some(receiver)
+            } else {
+                self.first_installed(habit.by_name.get(name)?)
+            }
+        })
+    }
+
+    pub(super) fn habitual_result(&self, call: Node<'a>) -> Option<Inferred> {
+        let habit = HABITS.results.iter().find(|habit| match call.kind() {
+            Kind::FunctionCall => habit.function.include(call.key()),
+            _ => habit.method.include(call.key()) && self.is_any_of(self.receiver(call), &habit.on),
+        })?;
+        self.first_installed(&habit.gives)
+    }
+
+    /// The result of a method that states none.
+    pub(super) fn fluent_result(&self, call: Node<'a>, receiver: Inferred) -> Option<Inferred> {
+        let habit = HABITS.fluent.iter().find(|habit| self.is_any_of(receiver, &habit.on))?;
+        (!habit.except.include(call.written_name())).then_some(receiver)
+    }
+
+    /// `$this` in a closure of a Pest test: the test case, then the traits that it is given.
+    pub(super) fn test_case(&self, node: Node<'a>) -> Option<Inferred> {
+        let habit = &HABITS.test_closures;
+        let is_test = |call: Node| call.kind() == Kind::FunctionCall && habit.given_to.include(call.key());
+        let is_given_to_test = |closure: Node| {
+            let call = closure.as_argument().map(|(call, _)| call);
+            std::iter::successors(call, |call| call.receiver()).last().is_some_and(is_test)
+        };
+        if node.enclosing_class().is_some() || !node.ancestors().filter(|outer| outer.is_closure()).any(is_given_to_test)
+        {
+            return None;
+        }
+        let path = node.file.path.as_str();
+        let folders = path.rmatch_indices('/').map(|(slash, _)| &path[..=slash]);
+        let settings = folders.filter_map(|folder| Some((folder, self.app.file(&format!("{folder}{}", habit.settings))?)));
+        let for_folders = settings.flat_map(|(folder, file)| {
+            bindings(file).filter(move |call| folders_of(*call).any(|scope| covers(scope, &path[folder.len()..])))
+        });
+        let for_file = bindings(node.file).filter(|call| folders_of(*call).next().is_none());
+        let named = for_file.chain(for_folders).flat_map(Node::arguments).filter_map(|named| class_named_by(named.value));
+        let is_trait = |key: &Key| self.class(*key).is_some_and(|class| class.header().kind == ClassKind::Trait);
+        let (traits, classes): (Vec<Key>, Vec<Key>) = named.partition(is_trait);
+        let test_case = classes.first().copied().map(Inferred::object).or_else(|| self.first_installed(&habit.default))?;
+        Some(traits.into_iter().fold(test_case, Inferred::with_class))
+    }
+}
+
+/// `uses(TestCase::class)` and `pest()->extend(TestCase::class)`.
+fn bindings(file: &PhpFile) -> impl Iterator<Item = Node<'_>> {
+    let calls = HABITS.test_closures.bound_by.iter().flat_map(|name| file.nodes_named(name));
+    calls.filter(|call| call.is_call() && call.enclosing_function().is_none())
+}
+
+/// The arguments of the `->in()` that limits a binding.
+fn folders_of(binding: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let limits = chain(binding).filter(|call| call.key() == const { Key::of("in") });
+    limits.flat_map(Node::arguments).map(|argument| argument.value)
+}
+
+/// A folder that is computed, such as `__DIR__`, is taken to hold the test.
+fn covers(scope: Node, path: &str) -> bool {
+    scope.string().map(|folder| folder.trim_start_matches("./").trim_end_matches('/')).is_none_or(|folder| {
+        matches!(folder, "" | ".") || wildcard(folder, path) || wildcard(&format!("{folder}/*"), path)
+    })
+}
