@@ -9,6 +9,7 @@ mod entry;
 mod folder;
 mod guide;
 pub mod habits;
+pub mod heroicons;
 mod index;
 mod labels;
 mod lenient;

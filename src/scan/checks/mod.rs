@@ -6,6 +6,8 @@ mod carbon;
 mod container;
 mod data_providers;
 mod environment;
+mod filament;
+mod icons;
 mod language;
 mod livewire;
 mod logging;
@@ -47,6 +49,7 @@ impl<'a> Objection<'a> {
 type Check = for<'a> fn(&Scanner<'a>, Node<'a>) -> Vec<Objection<'a>>;
 
 const CHECKS: &[(&str, Check)] = &[
+    ("authorization-bypassed", |scanner, node| filament::authorization_bypassed(scanner, node).into_iter().collect()),
     ("blueprint-out-of-order", blueprints::out_of_order),
     ("change-drops-modifiers", |scanner, node| migrations::dropped_modifiers(scanner, node).into_iter().collect()),
     ("data-provider-not-static", data_providers::not_static),
@@ -55,6 +58,7 @@ const CHECKS: &[(&str, Check)] = &[
     ("drops-indexed-column", blueprints::indexed_drops),
     ("duplicate-route-name", |scanner, node| routing::duplicate(scanner, node).into_iter().collect()),
     ("dynamic-properties", language::dynamic_properties),
+    ("enum-state-as-value", filament::enum_state_as_value),
     ("env-set-by-old-name", |scanner, node| environment::set_by_old_name(scanner, node).into_iter().collect()),
     ("generator", |scanner, node| values::generator(scanner, node).into_iter().collect()),
     ("incompatible-with-own-parent", language::incompatible_overrides),
@@ -62,6 +66,7 @@ const CHECKS: &[(&str, Check)] = &[
     ("instance-during-boot", booting::instances),
     ("may-be-null", |scanner, node| values::may_be_null(scanner, node).into_iter().collect()),
     ("may-be-numeric-string", |scanner, node| values::may_be_numeric_string(scanner, node).into_iter().collect()),
+    ("may-share-row", |scanner, node| filament::may_share_row(scanner, node).into_iter().collect()),
     ("misnamed-route-parameter", |scanner, node| routing::misnamed_parameter(scanner, node).into_iter().collect()),
     ("null-array-key", values::null_keys),
     ("nullable-parameter", |scanner, node| values::nullable_parameter(scanner, node).into_iter().collect()),
@@ -72,6 +77,7 @@ const CHECKS: &[(&str, Check)] = &[
     ("partly-validated-array", |_, node| values::partly_validated_array(node).into_iter().collect()),
     ("policy-lacks-view-any", |scanner, node| policies::lacks_view_any(scanner, node).into_iter().collect()),
     ("processor-takes-array", |scanner, node| logging::array_processor(scanner, node).into_iter().collect()),
+    ("renamed-heroicon", |_, node| icons::renamed_in_string(node).into_iter().collect()),
     ("sign-or-fraction-matters", |_, node| carbon::sign_or_fraction_matters(node).into_iter().collect()),
     ("static-call-of-instance-method", language::static_calls),
     ("string-key", |scanner, node| models::string_key(scanner, node).into_iter().collect()),
@@ -88,7 +94,7 @@ pub fn exists(name: &str) -> bool {
 type PieceCheck = for<'a> fn(&Scanner<'a>, &'a PhpFile, Piece<'a>) -> Option<Objection<'a>>;
 
 /// The checks that are given a tag, an attribute or a name in a script.
-const ON_PIECES: &[(&str, PieceCheck)] = &[("tag-left-open", livewire::tag_left_open)];
+const ON_PIECES: &[(&str, PieceCheck)] = &[("renamed-heroicon", icons::renamed_in_markup), ("tag-left-open", livewire::tag_left_open)];
 
 pub(super) fn run_on_piece<'a>(
     name: &str,
