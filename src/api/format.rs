@@ -63,6 +63,7 @@ pub fn write_header(class: &Class) -> String {
     list("forwards", names(&class.forwards));
     list("magic", class.magic_prefixes.iter().map(ToString::to_string).collect());
     list("becomes", names(class.successor.as_slice()));
+    list("was", names(class.predecessor.as_slice()));
     list("use", class.replacement.iter().map(ToString::to_string).collect());
     line
 }
@@ -82,6 +83,7 @@ pub(super) fn read_header(name: &str, text: &str) -> Class {
             "forwards" => class.forwards = names(),
             "magic" => class.magic_prefixes = items.split(',').map(Box::from).collect(),
             "becomes" => class.successor = Some(Name::new(items)),
+            "was" => class.predecessor = Some(Name::new(items)),
             "use" => class.replacement = Some(items.into()),
             _ => class.flags |= read_flag(label),
         }
@@ -162,6 +164,6 @@ fn lines_are_read_as_they_are_written() {
     for (kind, text) in members {
         assert_eq!(write_member(&read_member(kind, text)), format!("{} {text}", kind.word()));
     }
-    let header = "class abstract extends=A implements=B,C uses=D adapts=D:a:b,D:c: forwards=E magic=where becomes=F";
+    let header = "class abstract extends=A implements=B,C uses=D adapts=D:a:b,D:c: forwards=E magic=where becomes=F was=G";
     assert_eq!(write_header(&read_header("X", header)), header);
 }

@@ -1,6 +1,6 @@
 use super::{Api, ApiClass, BlockRef, Release, format};
 use crate::{
-    php::{Key, Member, MemberKind},
+    php::{Class, Key, Member, MemberKind, Name},
     version::Series,
 };
 
@@ -27,10 +27,19 @@ impl<'a> Installed<'a> {
 
     /// The class that has taken the place of one that is not installed, perhaps over several releases.
     pub fn successor(self, key: Key) -> Option<ApiClass<'a>> {
+        self.follow(key, |class| class.successor.as_ref())
+    }
+
+    /// The class whose place a later release gives to this one.
+    pub fn predecessor(self, key: Key) -> Option<ApiClass<'a>> {
+        self.follow(key, |class| class.predecessor.as_ref())
+    }
+
+    fn follow(self, key: Key, link: fn(&Class) -> Option<&Name>) -> Option<ApiClass<'a>> {
         const MAX_MOVES: usize = 8;
         let next = |key: &Key| {
             let mut headers = self.api.blocks_named(*key).flat_map(BlockRef::headers);
-            headers.find_map(|(_, header)| Some(header.successor.as_ref()?.key))
+            headers.find_map(|(_, header)| Some(link(header)?.key))
         };
         std::iter::successors(next(&key), next).take(MAX_MOVES).find_map(|key| self.class(key))
     }

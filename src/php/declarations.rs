@@ -83,6 +83,8 @@ pub struct Class {
     pub replacement: Option<Box<str>>,
     /// The class that takes its place in the next release.
     pub successor: Option<Name>,
+    /// The class whose place it takes, in the first release that has it.
+    pub predecessor: Option<Name>,
     pub node: NodeId,
     pub doc: Span,
 }

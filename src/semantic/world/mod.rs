@@ -158,9 +158,9 @@ impl<'a> World<'a> {
         find(key).or_else(|| find(self.app.unalias(key)))
     }
 
-    /// The class, or the one that has taken its place: code that names it is judged as it will be once renamed.
-    pub fn class_or_successor(&self, key: Key) -> Option<ClassRef<'a>> {
-        self.class(key).or_else(|| self.api.successor(key).map(ClassRef::Api))
+    /// The class, or what it is called here: code is judged alike before and after it takes a moved class's new name.
+    pub fn class_or_stand_in(&self, key: Key) -> Option<ClassRef<'a>> {
+        self.class(key).or_else(|| self.api.successor(key).or_else(|| self.api.predecessor(key)).map(ClassRef::Api))
     }
 
     pub fn lineage(&self, key: Key) -> Rc<Lineage<'a>> {
@@ -168,7 +168,7 @@ impl<'a> World<'a> {
         if let Some(known) = self.lineages.borrow().get(&key) {
             return known.clone();
         }
-        let lineage = Rc::new(self.trace(self.class_or_successor(key), key));
+        let lineage = Rc::new(self.trace(self.class_or_stand_in(key), key));
         self.lineages.borrow_mut().insert(key, lineage.clone());
         lineage
     }
@@ -191,13 +191,13 @@ impl<'a> World<'a> {
                 break;
             }
             self.add_with_traits(&mut lineage, class, class.key());
-            next = class.header().parent.as_ref().map(|parent| (self.class_or_successor(parent.key), parent.key));
+            next = class.header().parent.as_ref().map(|parent| (self.class_or_stand_in(parent.key), parent.key));
         }
         let mut position = 0;
         while let Some(link) = lineage.links.get(position).copied().filter(|_| position < MAX_LINKS) {
             let is_traced = lineage.from_library.contains(&position);
             for name in link.class.header().interfaces.iter().filter(|_| !is_traced) {
-                match self.class_or_successor(name.key) {
+                match self.class_or_stand_in(name.key) {
                     _ if lineage.contains(name.key) => {}
                     Some(class) => lineage.links.push(Link { class, host: class.key() }),
                     None => lineage.unknown.push(name.key),
@@ -214,7 +214,7 @@ impl<'a> World<'a> {
         lineage.links.push(Link { class, host });
         for name in class.header().traits.iter().take(MAX_LINKS) {
             let is_repeated = lineage.links.iter().any(|link| link.host == host && link.class.key() == name.key);
-            match self.class_or_successor(name.key).filter(|used| used.header().kind == ClassKind::Trait) {
+            match self.class_or_stand_in(name.key).filter(|used| used.header().kind == ClassKind::Trait) {
                 _ if is_repeated => {}
                 Some(used) if lineage.links.len() < MAX_LINKS => self.add_with_traits(lineage, used, host),
                 _ => {

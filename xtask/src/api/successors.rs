@@ -16,12 +16,24 @@ impl Successors {
         Ok(Self(toml::from_str(&fs::read_to_string(folder.join("successors.toml"))?)?))
     }
 
-    /// Marks each class in the last release that has it.
+    /// Marks each old class in the last release that has it, and each new one in the first.
     pub fn apply(&self, surfaces: &mut [Surface]) -> Result<()> {
         for position in 1..surfaces.len() {
             let (earlier, later) = surfaces.split_at_mut(position);
-            for (_, class) in earlier[position - 1].iter_mut().filter(|(key, _)| !later[0].contains_key(*key)) {
-                class.successor = self.of(class, &later[0])?;
+            let (before, after) = (&mut earlier[position - 1], &mut later[0]);
+            for (_, old) in before.iter_mut().filter(|(key, _)| !after.contains_key(*key)) {
+                old.successor = self.of(old, after)?;
+            }
+            for old in before.values() {
+                let key = old.successor.as_ref().map(|name| name.text.to_lowercase());
+                let Some(new) = key.filter(|key| !before.contains_key(key)).and_then(|key| after.get_mut(&key)) else {
+                    continue;
+                };
+                // Of several, the first with the same short name counts.
+                let is_namesake = |name: &Name| name.short() == new.name.short();
+                if new.predecessor.as_ref().is_none_or(|first| !is_namesake(first) && is_namesake(&old.name)) {
+                    new.predecessor = Some(old.name.clone());
+                }
             }
         }
         Ok(())
