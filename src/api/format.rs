@@ -164,6 +164,7 @@ fn lines_are_read_as_they_are_written() {
     for (kind, text) in members {
         assert_eq!(write_member(&read_member(kind, text)), format!("{} {text}", kind.word()));
     }
-    let header = "class abstract extends=A implements=B,C uses=D adapts=D:a:b,D:c: forwards=E magic=where becomes=F was=G";
+    let header =
+        "class abstract extends=A implements=B,C uses=D adapts=D:a:b,D:c: forwards=E magic=where becomes=F was=G";
     assert_eq!(write_header(&read_header("X", header)), header);
 }

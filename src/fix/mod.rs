@@ -1,5 +1,6 @@
 //! Turns findings into edits. Nothing here writes a file. `docs/fixing.md` says what is promised.
 
+mod adoption;
 mod batch;
 mod blade;
 mod context;
@@ -9,6 +10,7 @@ mod draft;
 pub mod examples;
 mod expression;
 mod fixers;
+mod fluent;
 mod hierarchy;
 mod imports;
 mod layout;

@@ -78,6 +78,10 @@ pub(super) fn rename<'a>(draft: &mut Draft<'a>, place: Place<'a, '_>, new: &str)
 /// Why the use of a member of the old class would fail on the new one.
 fn misfit(Place { context, finding, node }: Place, old: &Name, new: &str) -> Option<String> {
     let start = context.start();
+    // What a stated successor lacks is reported under either name.
+    if context.target().api.successor(old.key).is_some() {
+        return None;
+    }
     if node.receiver().is_none() || !start.receiver(node).classes().any(|class| class == old.key) {
         return None;
     }

@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use super::{
+    adoption::adopt,
     context::Place,
     draft::Draft,
     expression::{self, is_pure},
-    fixers,
+    fixers, fluent,
     layout::{mark_at, statement_span},
     manifest::ManifestEdit,
     markup, rename,
@@ -29,6 +30,11 @@ pub(super) fn apply<'a>(remedy: &Remedy, place: Place<'a, '_>) -> Option<Rc<Draf
         Remedy { replace: Some(template), .. } => rewrite_expression(&mut draft, node, template)?,
         Remedy { require: Some(package), .. } => draft.manifest.push(ManifestEdit::Add(package.clone())),
         Remedy { remove: true, .. } => remove(&mut draft, node)?,
+        Remedy { append: Some(link), .. } => fluent::append(&mut draft, node, link)?,
+        Remedy { add_argument: Some(argument), .. } => fluent::add_argument(&mut draft, node, argument)?,
+        _ if !remedy.adopt.is_empty() => adopt(&mut draft, place, &remedy.adopt)?,
+        _ if !remedy.rename_argument.is_empty() => fluent::rename_arguments(&mut draft, node, &remedy.rename_argument)?,
+        _ if !remedy.rename_override.is_empty() => rename::with_override(&mut draft, place, &remedy.rename_override)?,
         _ if remedy.rename.is_empty() => rename::key(&mut draft, node, &remedy.rename_key)?,
         _ => rename::name(&mut draft, place, &remedy.rename)?,
     }

@@ -56,10 +56,27 @@ pub(super) fn name<'a>(draft: &mut Draft<'a>, place: Place<'a, '_>, names: &BTre
     Some(())
 }
 
-/// A whole string, or one of the validation rules in it.
+/// As [`name`], and an override of what is gone takes the new name too.
+pub(super) fn with_override<'a>(
+    draft: &mut Draft<'a>,
+    place: Place<'a, '_>,
+    names: &BTreeMap<String, String>,
+) -> Option<()> {
+    match place.node.kind() {
+        Kind::Method | Kind::PropertyDeclaration => rename_member(draft, place, names.get(place.node.written_name())?),
+        _ => name(draft, place, names),
+    }
+}
+
+/// A whole string, the start of one for a name that ends in `*`, or one of the validation rules in it.
 pub(super) fn string<'a>(draft: &mut Draft<'a>, node: Node<'a>, names: &BTreeMap<String, String>) -> Option<()> {
     let mut start = node.span().start as usize + 1;
     let written = node.text().strip_prefix(['\'', '"'])?.strip_suffix(['\'', '"'])?;
+    let mut beginnings = names.iter().filter_map(|(old, new)| old.strip_suffix('*').zip(new.strip_suffix('*')));
+    if let Some((old, new)) = beginnings.find(|(old, _)| written.starts_with(old)) {
+        draft.edit(node.file, Span::new(start, start + old.len()), new);
+        return Some(());
+    }
     for part in written.split('|') {
         let is_named = |old: &str| part.strip_prefix(old).is_some_and(|rest| rest.is_empty() || rest.starts_with(':'));
         if let Some((old, new)) = names.iter().find(|(old, new)| is_named(old) && (part == *old || !new.contains(':')))

@@ -15,6 +15,16 @@ pub struct Remedy {
     pub rename: BTreeMap<String, String>,
     /// Old and new keys of a config file, or of an array among a call's arguments.
     pub rename_key: BTreeMap<String, String>,
+    /// Old and new names of a library's member that the app overrides, where the new one does the same job.
+    pub rename_override: BTreeMap<String, String>,
+    /// Old and new names of a call's named arguments.
+    pub rename_argument: BTreeMap<String, String>,
+    /// A named argument to add to a call.
+    pub add_argument: Option<String>,
+    /// A call to add to a fluent chain.
+    pub append: Option<String>,
+    /// Traits and interfaces to add to the class.
+    pub adopt: Vec<String>,
     /// A template for a call, from its name on.
     pub call: Option<String>,
     /// A template for the whole expression.
@@ -49,8 +59,16 @@ pub struct Remedy {
 
 impl Remedy {
     pub(super) fn has_one_action(&self) -> bool {
-        let texts = [&self.call, &self.replace, &self.require, &self.fixer].map(Option::is_some);
-        let others = [!self.rename.is_empty(), !self.rename_key.is_empty(), self.remove];
-        texts.into_iter().chain(others).filter(|is_given| *is_given).count() == 1
+        let texts = [&self.call, &self.replace, &self.append, &self.add_argument, &self.require, &self.fixer]
+            .map(Option::is_some);
+        let renames = [&self.rename, &self.rename_key, &self.rename_override, &self.rename_argument];
+        let others = [!self.adopt.is_empty(), self.remove];
+        texts
+            .into_iter()
+            .chain(renames.map(|names| !names.is_empty()))
+            .chain(others)
+            .filter(|is_given| *is_given)
+            .count()
+            == 1
     }
 }

@@ -31,6 +31,8 @@ pub enum Clue {
     None,
     /// The new name of a class that has moved.
     Successor(String),
+    /// The new text of a string, a tag or an attribute's value.
+    Renamed { old: String, new: String },
     /// The items of `$dates` that nothing else makes dates.
     UncastDates(Vec<NodeId>),
     /// The migrations make the model's key a string.

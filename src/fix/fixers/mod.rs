@@ -4,6 +4,7 @@ mod carbon;
 mod dates;
 mod dispatch;
 mod factories;
+mod filament;
 mod laravel;
 mod php;
 mod properties;
@@ -12,12 +13,13 @@ mod queries;
 mod returns;
 mod seeders;
 mod signatures;
+mod statics;
 mod widening;
 
 use std::{cell::OnceCell, collections::HashSet, rc::Rc};
 
-use super::{context::Place, draft::Draft, moved_class};
-use crate::{php::Node, scan::Clue};
+use super::{context::Place, draft::Draft, fluent, markup, moved_class, rename};
+use crate::{kb::Remedy, php::Node, scan::Clue};
 
 /// What is worked out once for the whole project.
 #[derive(Default)]
@@ -37,26 +39,35 @@ enum Fixer {
 use Fixer::{Local, ProjectWide};
 
 const FIXERS: &[(&str, Fixer)] = &[
+    ("authorization-response", Local(filament::authorization_response)),
     ("call-parent", Local(laravel::call_parent)),
+    ("can-access-panel", Local(filament::can_access_panel)),
     ("canonical-cast", Local(php::canonical_cast)),
     ("carbon-difference", Local(carbon::difference)),
     ("case-colon", Local(php::case_colon)),
     ("cast-to-int", Local(php::cast_to_int)),
+    ("configure-using", Local(filament::configure_using)),
     ("current-password", Local(laravel::current_password)),
     ("dates-to-casts", Local(dates::to_casts)),
     ("declare-property", Local(properties::declare)),
     ("disk-path", Local(laravel::disk_path)),
     ("dispatch-sync", Local(dispatch::in_place)),
     ("drop-default", Local(php::drop_default)),
+    ("drop-link", Local(|draft, place| fluent::drop_link(draft, place.node))),
     ("escape-directive", Local(laravel::escape_directive)),
     ("explicit-nullable", Local(php::explicit_nullable)),
     ("factory-classes", ProjectWide(factories::convert)),
+    ("get-set-type", Local(filament::get_set_type)),
     ("input-facade", Local(laravel::input_facade)),
     ("interpolation-braces", Local(php::interpolation_braces)),
     ("left-ternary", Local(php::left_ternary)),
     ("legacy-factories", Local(factories::require_legacy_package)),
+    ("money-in-cents", Local(filament::money_in_cents)),
     ("moved-class", Local(follow_class)),
     ("paginate-with-bootstrap", Local(laravel::paginate_with_bootstrap)),
+    ("panel-provider", Local(filament::panel_provider)),
+    ("plain-form", Local(filament::plain_form)),
+    ("rename-as-found", Local(rename_as_found)),
     ("restate-modifiers", Local(queries::restate_modifiers)),
     ("seeder-namespace", ProjectWide(seeders::move_all)),
     ("signature", Local(signatures::align)),
@@ -84,6 +95,15 @@ fn named(name: &str) -> Option<&'static Fixer> {
 fn follow_class<'a>(draft: &mut Draft<'a>, place: Place<'a, '_>) -> Option<()> {
     let Clue::Successor(new) = &place.finding.site.clue else { return None };
     moved_class::rename(draft, place, new)
+}
+
+fn rename_as_found<'a>(draft: &mut Draft<'a>, place: Place<'a, '_>) -> Option<()> {
+    let Clue::Renamed { old, new } = place.finding.site.clue.clone() else { return None };
+    let remedy = Remedy { rename: [(old, new)].into(), ..Remedy::default() };
+    match markup::piece_of(place) {
+        Some(piece) => markup::apply(draft, &remedy, place.node.file, piece),
+        None => rename::string(draft, place.node, &remedy.rename),
+    }
 }
 
 pub(super) fn run<'a>(name: &str, place: Place<'a, '_>) -> Option<Rc<Draft<'a>>> {

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::{
     php::type_span,
     returns::{Fit, Wanted},
+    statics,
     widening::{Widening, retag},
 };
 use crate::{
@@ -61,8 +62,8 @@ pub(super) fn align<'a>(draft: &mut Draft<'a>, Place { context, finding, node }:
     // The API of a package or of PHP may change while Laravel stays.
     let is_changed_since = |stop: usize| {
         let ancestors = std::iter::once(owner).chain(class.parent.iter().chain(&class.interfaces).map(|name| name.key));
-        let mut inherited = ancestors.filter_map(|class| context.world(stop).real(class, kind, node.key()));
-        inherited.find(|found| found.node().is_none()).is_some_and(|found| {
+        let inherited = ancestors.filter_map(|class| context.world(stop).real(class, kind, node.key()));
+        inherited.filter(|found| found.node().is_none()).any(|found| {
             let old = found.member;
             (old.flags - Flags::DEPRECATED, &old.params, &old.declared)
                 != (parent.flags - Flags::DEPRECATED, &parent.params, &parent.declared)
@@ -73,7 +74,7 @@ pub(super) fn align<'a>(draft: &mut Draft<'a>, Place { context, finding, node }:
     let differs = |flag| member.flags.contains(flag) != parent.flags.contains(flag);
     if !is_changed
         || parent.flags.contains(Flags::FINAL)
-        || [Flags::STATIC, Flags::BY_REFERENCE, Flags::READONLY].into_iter().any(differs)
+        || [Flags::BY_REFERENCE, Flags::READONLY].into_iter().any(differs)
     {
         return None;
     }
@@ -88,10 +89,14 @@ pub(super) fn align<'a>(draft: &mut Draft<'a>, Place { context, finding, node }:
     for &declaration in &family {
         fixer.turn_to(declaration);
         fixer.visibility()?;
+        fixer.staticness()?;
         if kind == MemberKind::Method { fixer.parameters()? } else { fixer.property_type()? }
     }
     if kind == MemberKind::Method {
         fixer.return_types(&family)?;
+    }
+    if member.flags.contains(Flags::STATIC) && !parent.flags.contains(Flags::STATIC) {
+        statics::use_through_object(fixer.draft, context, node, class.name.key);
     }
     let is_compatible = fixer.needs_php.is_some_and(|php| php <= context.upgrade.php_before);
     draft.is_compatible = Some(is_compatible);
@@ -150,6 +155,16 @@ impl<'a> Override<'_, 'a> {
         Some(())
     }
 
+    fn staticness(&mut self) -> Option<()> {
+        match [self.member, self.parent].map(|member| member.flags.contains(Flags::STATIC)) {
+            [true, false] => statics::drop_modifier(self.draft, self.node)?,
+            [false, true] => statics::add_modifier(self.draft, self.node)?,
+            _ => return Some(()),
+        }
+        self.need(None);
+        Some(())
+    }
+
     fn parameters(&mut self) -> Option<()> {
         let (file, nodes) = (self.file(), self.node.params().collect::<Vec<_>>());
         for (position, (mine, &node)) in self.member.params.iter().zip(&nodes).enumerate() {
@@ -176,7 +191,9 @@ impl<'a> Override<'_, 'a> {
                     retag(self.draft, node, &class.name.text);
                 }
                 self.need(Some((7, 4)));
-                self.doubt_conversion(node, &mine.declared);
+                if mine.declared.builtin & Builtin::SCALAR != theirs.declared.builtin & Builtin::SCALAR {
+                    self.doubt_conversion(node, &mine.declared);
+                }
                 self.widened.insert(node);
                 let (context, old, new) = (self.context, &mine.declared, &theirs.declared);
                 Widening { context, old, new, seen: &mut self.widened }.follow(self.draft, node);
@@ -211,6 +228,7 @@ impl<'a> Override<'_, 'a> {
             let (mark, default) = match &param.default {
                 _ if is_taken || param.flags.contains(Flags::BY_REFERENCE) => return None,
                 _ if param.flags.contains(Flags::VARIADIC) => ("...", String::new()),
+                _ if !param.flags.contains(Flags::OPTIONAL) => ("", String::new()),
                 default => ("", format!(" = {}", default.as_ref()?)),
             };
             declared.push(
@@ -225,14 +243,22 @@ impl<'a> Override<'_, 'a> {
         let end = nodes.last().map_or(open_parenthesis(self.node)? + 1, |last| last.span().end);
         self.draft.insert(file, end, format!("{comma}{}", declared.join(", ")));
 
-        // They are passed on only where the parent's result is not worked on any further.
+        let is_required = self.parent.required_params() > nodes.len();
+        if is_required {
+            self.need(None);
+            self.doubt_callers();
+        }
+
+        // Optional ones are passed on only where the parent's result is not worked on any further.
         let passes_on = |call: &Node| {
             call.is(Kind::StaticCall, self.node.key())
                 && call.receiver().is_some_and(|class| class.kind() == Kind::ClassName(Role::Parent))
                 && call.enclosing_function() == Some(self.node)
                 && has_plain_arguments(*call)
                 && call.arguments().count() == nodes.len()
-                && (!is_result_used(*call) || call.parent().is_some_and(|outer| outer.kind() == Kind::Return))
+                && (is_required
+                    || !is_result_used(*call)
+                    || call.parent().is_some_and(|outer| outer.kind() == Kind::Return))
         };
         let calls: Vec<Node> = self.node.subtree().filter(passes_on).collect();
         for &call in &calls {
@@ -244,6 +270,19 @@ impl<'a> Override<'_, 'a> {
                 Some(format!("`{}()` now takes `{}`, but does not use it yet.", self.member.name, passed.join("`, `")));
         }
         Some(())
+    }
+
+    /// The app's own calls of the method would lack the new arguments.
+    fn doubt_callers(&mut self) {
+        let reaches_it = |call: &Node<'a>| {
+            call.is_method_call()
+                && call.receiver().is_some_and(|receiver| receiver.kind() != Kind::ClassName(Role::Parent))
+                && self.world.target(*call).is_some_and(|(_, found)| found.node() == Some(self.node))
+        };
+        if let Some(call) = self.context.app().nodes_named(self.node.key()).find(reaches_it) {
+            let place = format!("{}:{}", call.file.path, call.file.line_of(call.span().start));
+            self.draft.doubt(format!("The call at {place} would lack the new arguments."));
+        }
     }
 
     /// All get the type or none does: a child without it would not load.
@@ -306,7 +345,15 @@ impl<'a> Override<'_, 'a> {
         if self.member.declared == *declared {
             return Some(());
         }
-        let initial = self.node.initial_value().filter(|_| self.member.declared.is_empty())?;
+        if !self.member.declared.is_empty() {
+            // A wider type takes all that the property was given.
+            self.is_subtype(&self.member.declared, declared)?.then_some(())?;
+            let (span, spelled) = (type_span(self.node)?, self.spell(declared, None));
+            self.draft.edit(self.node.file, span, spelled);
+            self.need(None);
+            return Some(());
+        }
+        let initial = self.node.initial_value()?;
         let assigned = self.node.parent()?.all_named(self.node.key()).filter(|access| access.receiver().is_some());
         let wanted = Wanted { world: self.world, declared, class: self.class };
         match assigned.filter_map(Node::assigned_value).chain([initial]).map(|value| wanted.by_value(value)).min()? {

@@ -54,7 +54,8 @@ impl<'a> Scanner<'a> {
     /// the classes that either world gives it.
     fn reach(&self, world: &World<'a>, before: &World<'a>, node: Node<'a>) -> Lookup<'a> {
         let classes = world.receiver(node).or(before.receiver(node)).classes();
-        let lookups = classes.filter(|class| world.class_or_stand_in(*class).is_some()).map(|class| world.lookup_on(class, node));
+        let lookups =
+            classes.filter(|class| world.class_or_stand_in(*class).is_some()).map(|class| world.lookup_on(class, node));
         let certainty = |lookup: &Lookup| match lookup {
             Lookup::Found(_) => 0,
             Lookup::Unknown => 1,

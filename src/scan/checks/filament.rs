@@ -1,6 +1,6 @@
 //! Where Filament's changed defaults and hooks make a difference.
 
-use super::Verdict;
+use super::Objection;
 use crate::{
     kb::Level,
     php::{ClassKind, Flags, Key, Kind, MemberKind, Node, Operator, Origin, Role},
@@ -24,10 +24,10 @@ const ONE_COLUMN_CONTAINERS: [&str; 9] =
     ["Block", "Card", "Group", "RepeatableEntry", "Repeater", "Section", "Split", "Step", "Tab"];
 
 /// Given the `make()` of a component: whether its container may have more than one column.
-pub(super) fn may_share_row<'a>(scanner: &Scanner<'a>, make: Node<'a>) -> Option<Verdict<'a>> {
+pub(super) fn may_share_row<'a>(scanner: &Scanner<'a>, make: Node<'a>) -> Option<Objection<'a>> {
     let component = chain(make).next()?;
     let is_alone = |place: Node<'a>| holder_of(place).is_some_and(|call| has_one_column(scanner, call));
-    (!uses_of(component).into_iter().all(is_alone)).then(|| Verdict::new(make, Level::Error, ""))
+    (!uses_of(component).into_iter().all(is_alone)).then(|| Objection::new(make, Level::Error, ""))
 }
 
 /// The call that is given the list in which a component stands.
@@ -61,7 +61,7 @@ fn has_one_column<'a>(scanner: &Scanner<'a>, holder: Node<'a>) -> bool {
 }
 
 /// Given `options(Status::class)` of a field: the places in its file that take the field's state for a plain value.
-pub(super) fn enum_state_as_value<'a>(scanner: &Scanner<'a>, options: Node<'a>) -> Vec<Verdict<'a>> {
+pub(super) fn enum_state_as_value<'a>(scanner: &Scanner<'a>, options: Node<'a>) -> Vec<Objection<'a>> {
     let class = options.argument(0).and_then(class_named_by).and_then(|class| scanner.app.class(class));
     let Some(class) = class.filter(|class| class.class.kind == ClassKind::Enum) else { return Vec::new() };
     let Some(make) = chain(options).last() else { return Vec::new() };
@@ -80,10 +80,12 @@ pub(super) fn enum_state_as_value<'a>(scanner: &Scanner<'a>, options: Node<'a>) 
     let closures = chain(options).flat_map(Node::arguments).map(|given| given.value).filter(|given| given.is_closure());
     let states = closures.flat_map(|closure| closure.all_named(const { Key::exact("state") }));
     let is_prepared = |state: Node| {
-        state.enclosing_function().is_some_and(|function| function.subtree().any(|test| test.kind() == Kind::Instanceof))
+        state
+            .enclosing_function()
+            .is_some_and(|function| function.subtree().any(|test| test.kind() == Kind::Instanceof))
     };
     let misuses = gets.chain(states).filter(|state| is_taken_for_value(*state) && !is_prepared(*state));
-    misuses.map(|state| Verdict::new(state, Level::Error, class.class.display_name())).collect()
+    misuses.map(|state| Objection::new(state, Level::Error, class.class.display_name())).collect()
 }
 
 fn is_taken_for_value(state: Node) -> bool {
@@ -113,7 +115,7 @@ fn is_taken_for_value(state: Node) -> bool {
 }
 
 /// Given `canDelete()` or the like: whether an action that used to ask it now does not.
-pub(super) fn authorization_bypassed<'a>(scanner: &Scanner<'a>, method: Node<'a>) -> Option<Verdict<'a>> {
+pub(super) fn authorization_bypassed<'a>(scanner: &Scanner<'a>, method: Node<'a>) -> Option<Objection<'a>> {
     let (class, ability) = (method.enclosing_class()?, method.written_name().get("can".len()..)?);
     let response = Key::of(&format!("get{ability}AuthorizationResponse"));
     let is_ported = scanner.app.member(class.name.key, MemberKind::Method, response).is_some();
@@ -126,10 +128,11 @@ pub(super) fn authorization_bypassed<'a>(scanner: &Scanner<'a>, method: Node<'a>
     // Otherwise its actions may be anywhere: in subclasses, or in a class that builds the table.
     let builds_own_table = class.kind == ClassKind::Class
         && !class.flags.contains(Flags::ABSTRACT)
-        && method.file.nodes_named(const { Key::of("columns") }).any(|call| {
-            call.enclosing_function().is_some_and(|function| function.is_named(&["table"]))
-        });
+        && method
+            .file
+            .nodes_named(const { Key::of("columns") })
+            .any(|call| call.enclosing_function().is_some_and(|function| function.is_named(&["table"])));
     let mut files = scanner.app.files_naming(class.name.key).chain([method.file]);
     let has_action = !builds_own_table || files.any(|file| file.source.contains(&action));
-    (has_action && !is_ported && !allows_all).then(|| Verdict::new(method, Level::Error, ""))
+    (has_action && !is_ported && !allows_all).then(|| Objection::new(method, Level::Error, ""))
 }

@@ -1,17 +1,17 @@
 //! Icons that are named in a string, a tag or an attribute.
 
-use super::Verdict;
+use super::Objection;
 use crate::{
     kb::{Level, heroicons},
     php::{Node, PhpFile, Piece},
-    scan::Scanner,
+    scan::{Clue, Scanner},
 };
 
-pub(super) fn renamed_in_string(string: Node<'_>) -> Option<Verdict<'_>> {
+pub(super) fn renamed_in_string(string: Node<'_>) -> Option<Objection<'_>> {
     renamed(string, string.string()?)
 }
 
-pub(super) fn renamed_in_markup<'a>(_: &Scanner<'a>, file: &'a PhpFile, piece: Piece<'a>) -> Option<Verdict<'a>> {
+pub(super) fn renamed_in_markup<'a>(_: &Scanner<'a>, file: &'a PhpFile, piece: Piece<'a>) -> Option<Objection<'a>> {
     let name = match piece {
         Piece::Tag(tag) => tag.name,
         // The value of a bound attribute is PHP, whose strings are found as such.
@@ -21,7 +21,8 @@ pub(super) fn renamed_in_markup<'a>(_: &Scanner<'a>, file: &'a PhpFile, piece: P
     renamed(file.root(), file.text(name))
 }
 
-fn renamed<'a>(node: Node<'a>, old: &str) -> Option<Verdict<'a>> {
+fn renamed<'a>(node: Node<'a>, old: &str) -> Option<Objection<'a>> {
     let new = heroicons::renamed(old)?;
-    Some(Verdict::new(node, Level::Error, new.trim_start_matches("x-")).with_facts(vec![old.to_owned(), new]))
+    let objection = Objection::new(node, Level::Error, new.trim_start_matches("x-"));
+    Some(objection.with_clue(Clue::Renamed { old: old.to_owned(), new }))
 }

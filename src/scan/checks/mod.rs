@@ -94,7 +94,8 @@ pub fn exists(name: &str) -> bool {
 type PieceCheck = for<'a> fn(&Scanner<'a>, &'a PhpFile, Piece<'a>) -> Option<Objection<'a>>;
 
 /// The checks that are given a tag, an attribute or a name in a script.
-const ON_PIECES: &[(&str, PieceCheck)] = &[("renamed-heroicon", icons::renamed_in_markup), ("tag-left-open", livewire::tag_left_open)];
+const ON_PIECES: &[(&str, PieceCheck)] =
+    &[("renamed-heroicon", icons::renamed_in_markup), ("tag-left-open", livewire::tag_left_open)];
 
 pub(super) fn run_on_piece<'a>(
     name: &str,

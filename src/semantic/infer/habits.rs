@@ -56,21 +56,25 @@ impl<'a> World<'a> {
             let call = closure.as_argument().map(|(call, _)| call);
             std::iter::successors(call, |call| call.receiver()).last().is_some_and(is_test)
         };
-        if node.enclosing_class().is_some() || !node.ancestors().filter(|outer| outer.is_closure()).any(is_given_to_test)
+        if node.enclosing_class().is_some()
+            || !node.ancestors().filter(|outer| outer.is_closure()).any(is_given_to_test)
         {
             return None;
         }
         let path = node.file.path.as_str();
         let folders = path.rmatch_indices('/').map(|(slash, _)| &path[..=slash]);
-        let settings = folders.filter_map(|folder| Some((folder, self.app.file(&format!("{folder}{}", habit.settings))?)));
+        let settings =
+            folders.filter_map(|folder| Some((folder, self.app.file(&format!("{folder}{}", habit.settings))?)));
         let for_folders = settings.flat_map(|(folder, file)| {
             bindings(file).filter(move |call| folders_of(*call).any(|scope| covers(scope, &path[folder.len()..])))
         });
         let for_file = bindings(node.file).filter(|call| folders_of(*call).next().is_none());
-        let named = for_file.chain(for_folders).flat_map(Node::arguments).filter_map(|named| class_named_by(named.value));
+        let named =
+            for_file.chain(for_folders).flat_map(Node::arguments).filter_map(|named| class_named_by(named.value));
         let is_trait = |key: &Key| self.class(*key).is_some_and(|class| class.header().kind == ClassKind::Trait);
         let (traits, classes): (Vec<Key>, Vec<Key>) = named.partition(is_trait);
-        let test_case = classes.first().copied().map(Inferred::object).or_else(|| self.first_installed(&habit.default))?;
+        let test_case =
+            classes.first().copied().map(Inferred::object).or_else(|| self.first_installed(&habit.default))?;
         Some(traits.into_iter().fold(test_case, Inferred::with_class))
     }
 }

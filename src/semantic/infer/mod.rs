@@ -93,7 +93,9 @@ impl<'a> World<'a> {
             Kind::Index => self.service_by_index(node).unwrap_or_else(|| child(0).item()),
             _ if node.is_callable_syntax() => Inferred::object(CLOSURE),
             Kind::FunctionCall => self.habitual_result(node).unwrap_or_else(|| self.function_result(node)),
-            Kind::MethodCall | Kind::StaticCall => self.habitual_result(node).unwrap_or_else(|| self.method_result(node)),
+            Kind::MethodCall | Kind::StaticCall => {
+                self.habitual_result(node).unwrap_or_else(|| self.method_result(node))
+            }
             Kind::Property | Kind::StaticProperty => self.property_value(node),
             Kind::ClassConstant => self.constant_value(node),
             _ => Inferred::UNKNOWN,

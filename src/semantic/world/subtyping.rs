@@ -30,7 +30,8 @@ fn any(answers: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
 
 impl World<'_> {
     pub fn is_subclass(&self, class: Key, ancestor: Key) -> Option<bool> {
-        let ancestor = self.class_or_stand_in(ancestor).filter(|_| self.class(ancestor).is_none()).map_or(ancestor, ClassRef::key);
+        let ancestor =
+            self.class_or_stand_in(ancestor).filter(|_| self.class(ancestor).is_none()).map_or(ancestor, ClassRef::key);
         let is_stringable = || ancestor == STRINGABLE && self.real(class, MemberKind::Method, TO_STRING).is_some();
         if self.is_a(class, self.app.unalias(ancestor)) || is_stringable() {
             return Some(true);

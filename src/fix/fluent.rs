@@ -1,0 +1,73 @@
+//! Edits to the links of a fluent chain, and to the named arguments of a call.
+
+use std::collections::BTreeMap;
+
+use super::{
+    draft::Draft,
+    expression::is_pure,
+    layout::{argument_spans, before, indent_at, is_word, name_span, open_parenthesis, own_line_start, previous_code},
+    template::with_imports,
+};
+use crate::php::{Kind, Node, Span};
+
+/// Where the `->` or `?->` of a method call starts.
+fn arrow_of(call: Node) -> Option<u32> {
+    let end = previous_code(call.file, name_span(call).start);
+    let rest = before(call.file, end).strip_suffix("->").filter(|_| call.kind() == Kind::MethodCall)?;
+    Some(rest.strip_suffix('?').unwrap_or(rest).len() as u32)
+}
+
+/// Adds a link after this one, on a line of its own if its neighbours have theirs.
+pub(super) fn append<'a>(draft: &mut Draft<'a>, call: Node<'a>, link: &str) -> Option<()> {
+    if !call.is_method_call() || call.is_callable_syntax() || call.is_nullsafe() {
+        return None;
+    }
+    let (file, link) = (call.file, with_imports(draft, call, link));
+    let starts_line = |arrow: &u32| own_line_start(file, *arrow).is_some();
+    match (call.chained().and_then(arrow_of).filter(starts_line), arrow_of(call).filter(starts_line)) {
+        (Some(next), _) => draft.insert(file, next, format!("->{link}\n{}", indent_at(file, next))),
+        (None, Some(arrow)) => draft.insert(file, call.span().end, format!("\n{}->{link}", indent_at(file, arrow))),
+        (None, None) => draft.insert(file, call.span().end, format!("->{link}")),
+    }
+    Some(())
+}
+
+/// Deletes a call that returns its receiver.
+pub(super) fn drop_link<'a>(draft: &mut Draft<'a>, call: Node<'a>) -> Option<()> {
+    let start = before(call.file, arrow_of(call)?).trim_end().len() as u32;
+    // What follows would become part of a comment that ends the line before.
+    if start != previous_code(call.file, start) {
+        return None;
+    }
+    if !call.arguments().all(|given| given.value.is_closure() || is_pure(given.value)) {
+        draft.doubt("The argument may have an effect of its own.");
+    }
+    draft.edit(call.file, Span { start, end: call.span().end }, "");
+    Some(())
+}
+
+/// Adds `name: value` to the arguments.
+pub(super) fn add_argument<'a>(draft: &mut Draft<'a>, call: Node<'a>, argument: &str) -> Option<()> {
+    if !call.is_call() || call.children().any(|child| child.kind() == Kind::Spread) {
+        return None;
+    }
+    match argument_spans(call)?.last() {
+        Some(last) => draft.insert(call.file, last.end, format!(", {argument}")),
+        None => draft.insert(call.file, open_parenthesis(call)? + 1, argument),
+    }
+    Some(())
+}
+
+pub(super) fn rename_arguments<'a>(
+    draft: &mut Draft<'a>,
+    call: Node<'a>,
+    names: &BTreeMap<String, String>,
+) -> Option<()> {
+    for argument in call.children().filter(|child| child.kind() == Kind::NamedArgument) {
+        let (old, start) = (argument.text().split(|c| !is_word(c)).next()?, argument.span().start);
+        if let Some(new) = names.get(old) {
+            draft.edit(call.file, Span { start, end: start + old.len() as u32 }, new);
+        }
+    }
+    (!draft.patches.is_empty()).then_some(())
+}
