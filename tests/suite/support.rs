@@ -32,7 +32,11 @@ pub fn audit(from: &str, to: &str, code: &str) -> Audit {
 /// The lines marked `#error` or `#warning` must be reported at that level, and no other line at either.
 #[track_caller]
 pub fn assert_marked(from: &str, to: &str, code: &str) -> Audit {
-    let audit = audit(from, to, code);
+    assert_marks(audit(from, to, code), code)
+}
+
+#[track_caller]
+pub fn assert_marks(audit: Audit, code: &str) -> Audit {
     assert_eq!(audit.skipped, []);
     for (path, text) in examples::files_of(code) {
         for (line, text) in (1..).zip(text.lines()) {

@@ -1,0 +1,286 @@
+//! Moves of Filament as a whole: moved classes, signatures and defaults together.
+
+use ascend::{
+    fix::{Selection, examples::fix_files},
+    kb::KnowledgeBase,
+    packages::Target,
+    scan::{Audit, examples::audit_example},
+};
+use serde_json::json;
+
+use crate::support::{assert_marks, assert_says, project, texts};
+
+fn manifest(from: u32) -> String {
+    let laravel = if from == 2 { "^10.0" } else { "^12.0" };
+    json!({"require": {"laravel/framework": laravel, "filament/filament": format!("^{from}.0")}}).to_string()
+}
+
+fn target(from: u32, to: u32) -> Target {
+    let laravel = (from == 2 && to > 3).then(|| "11".to_owned());
+    Target { to: laravel, with: vec![format!("filament/filament:{to}")], ..Target::default() }
+}
+
+#[track_caller]
+pub fn assert_marked(from: u32, to: u32, code: &str) -> Audit {
+    assert_marks(audit_example(&KnowledgeBase::built_in(), code, &manifest(from), &target(from, to)).unwrap(), code)
+}
+
+/// A line of `diff` that starts with `-` is there only before the fix, and one with `+` only after it.
+#[track_caller]
+fn assert_fixed(from: u32, to: u32, diff: &str) {
+    let side = |mark: char, other: char| {
+        let lines = diff.lines().filter(|line| !line.starts_with(other));
+        let code: String = lines.map(|line| format!("{}\n", line.strip_prefix(mark).unwrap_or(line))).collect();
+        project("12", &format!("// file: composer.json\n{}\n// file: app/Example.php\n{code}", manifest(from)))
+    };
+    let mut files = side('-', '+');
+    fix_files(&KnowledgeBase::built_in(), &mut files, &target(from, to), &Selection::default()).unwrap();
+    let (found, expected) = (texts(&files), texts(&side('+', '-')));
+    assert!(found == expected, "the fix gives\n{found}\ninstead of\n{expected}");
+}
+
+#[test]
+fn a_moved_class_is_judged_as_its_successor_under_either_name() {
+    let audit = assert_marked(
+        3,
+        4,
+        r"
+        $old = Filament\Tables\Actions\DeleteBulkAction::make(); #error
+        $old->getRecords(); #error
+        $old->requiresConfirmation();
+        $new = Filament\Actions\DeleteBulkAction::make();
+        $new->getRecords(); #error
+        $new->getSelectedRecords();
+        class Login extends Filament\Auth\Pages\Login {
+            protected static string $view = 'login'; #error
+        }",
+    );
+    assert_says(&audit, r"is `Filament\Actions\DeleteBulkAction` in Filament 4");
+}
+
+#[test]
+fn a_resource_goes_from_3_to_4_in_one_run() {
+    assert_fixed(
+        3,
+        4,
+        r"<?php
+
+namespace App;
+
++use BackedEnum;
++use Filament\Actions\EditAction;
+use Filament\Forms;
+-use Filament\Forms\Form;
+use Filament\Resources\Resource;
++use Filament\Schemas\Components\Section;
++use Filament\Schemas\Components\Utilities\Get;
++use Filament\Schemas\Schema;
+use Filament\Tables;
+use Filament\Tables\Table;
+
+class Orders extends Resource
+{
+-    protected static ?string $navigationIcon = 'heroicon-o-truck';
++    protected static BackedEnum|string|null $navigationIcon = 'heroicon-o-truck';
+
+-    public static function form(Form $form): Form
++    public static function form(Schema $form): Schema
+    {
+        return $form->schema([
+-            Forms\Components\Section::make('Address') // As on the label.
++            Section::make('Address') // As on the label.
++                ->columnSpanFull()
+                ->schema([
+-                    Forms\Components\TextInput::make('vat')->visible(fn (Forms\Get $get) => $get('company')),
++                    Forms\Components\TextInput::make('vat')->visible(fn (Get $get) => $get('company')),
+                ]),
+        ]);
+    }
+
+    public static function table(Table $table): Table
+    {
+        return $table
+-            ->actions([Tables\Actions\EditAction::make()])
+-            ->filters([Tables\Filters\TrashedFilter::make()]);
++            ->actions([EditAction::make()])
++            ->filters([Tables\Filters\TrashedFilter::make()])
++            ->deferFilters(false);
+    }
+}",
+    );
+}
+
+#[test]
+fn a_class_that_moves_twice_gets_its_last_name() {
+    assert_fixed(
+        2,
+        4,
+        r"<?php
+
+namespace App;
+
+-use Filament\Resources\Form;
+use Filament\Resources\RelationManagers\RelationManager;
++use Filament\Schemas\Components\Utilities\Set;
++use Filament\Schemas\Schema;
+
+class Items extends RelationManager
+{
+-    public static function form(Form $form): Form
++    public function form(Schema $form): Schema
+    {
+-        return $form->schema([\Filament\Forms\Components\Toggle::make('paid')->afterStateUpdated(fn (\Closure $set) => $set('a', 1))]);
++        return $form->schema([\Filament\Forms\Components\Toggle::make('paid')->afterStateUpdated(fn (Set $set) => $set('a', 1))]);
+    }
+}",
+    );
+}
+
+#[test]
+fn a_property_stops_being_static_with_its_uses_or_not_at_all() {
+    assert_fixed(
+        3,
+        4,
+        r"<?php
+abstract class Chart extends Filament\Widgets\ChartWidget
+{
+-    protected static ?string $heading = 'Sales';
++    protected ?string $heading = 'Sales';
+    protected static ?string $maxHeight = '200px';
+
+-    public function title() { return static::$heading; }
++    public function title() { return $this->heading; }
+    public static function height() { return static::$maxHeight; }
+}
+abstract class Refunds extends Chart
+{
+-    protected static ?string $heading = 'Refunds';
++    protected ?string $heading = 'Refunds';
+}",
+    );
+}
+
+#[test]
+fn a_required_parameter_is_added_and_passed_on() {
+    assert_fixed(
+        2,
+        3,
+        r"<?php
+namespace App;
+
+use Illuminate\Database\Eloquent\Model;
+
+class Items extends \Filament\Resources\RelationManagers\RelationManager
+{
+-    public static function canViewForRecord(Model $order): bool
++    public static function canViewForRecord(Model $order, string $pageClass): bool
+    {
+-        return $order->paid && parent::canViewForRecord($order);
++        return $order->paid && parent::canViewForRecord($order, $pageClass);
+    }
+}",
+    );
+}
+
+#[test]
+fn an_authorization_that_asks_its_parent_does_not_come_back_to_itself() {
+    assert_fixed(
+        3,
+        4,
+        r"<?php
+namespace App;
+
+use Illuminate\Auth\Access\Response;
+
+class Orders extends \Filament\Resources\Resource
+{
+    public static function canCreate(): bool
+    {
+-        return is_open() && parent::canCreate();
++        return is_open() && parent::getCreateAuthorizationResponse()->allowed();
+    }
++
++    public static function getCreateAuthorizationResponse(): Response
++    {
++        return static::canCreate() ? Response::allow() : Response::deny();
++    }
+}",
+    );
+}
+
+#[test]
+fn a_method_that_the_app_calls_too_keeps_its_name() {
+    assert_fixed(
+        2,
+        3,
+        r"<?php
+namespace App;
+
+use Filament\Panel;
+
+class User implements \Filament\Models\Contracts\FilamentUser
+{
+    public function canAccessFilament(): bool { return $this->admin; }
++
++    public function canAccessPanel(Panel $panel): bool
++    {
++        return $this->canAccessFilament();
++    }
+}
+Gate::define('admin', fn ($user) => $user->canAccessFilament());",
+    );
+}
+
+#[test]
+fn amounts_are_divided_only_where_the_currency_is_known_to_have_cents() {
+    assert_fixed(
+        2,
+        3,
+        r"<?php
+$column = Filament\Tables\Columns\TextColumn::make('price');
+-$column->money();
++$column->money(divideBy: 100);
+-$column->money('eur', false);
++$column->money('eur', divideBy: 100);
+-$column->money('eur', shouldConvert: true);
++$column->money('eur');
+$column->money('kwd');
+$column->money(fn ($record) => $record->currency);",
+    );
+}
+
+#[test]
+fn icons_are_renamed_in_code_and_in_templates() {
+    assert_fixed(
+        2,
+        3,
+        r#"<?php
+-$icons = ['heroicon-o-x', 'heroicon-o-x-circle', 'heroicon-s-chat-alt-2'];
++$icons = ['heroicon-o-x-mark', 'heroicon-o-x-circle', 'heroicon-s-chat-bubble-left-right'];
+// file: resources/views/menu.blade.php
+-<x-heroicon-o-menu></x-heroicon-o-menu> <x-filament::button icon="heroicon-o-mail" />
++<x-heroicon-o-bars-3></x-heroicon-o-bars-3> <x-filament::button icon="heroicon-o-envelope" />"#,
+    );
+}
+
+#[test]
+fn a_layout_is_reported_only_where_it_may_share_its_row() {
+    assert_marked(
+        3,
+        4,
+        r"
+        use Filament\Schemas\{Schema, Components\Fieldset, Components\Grid, Components\Section, Components\Tabs\Tab};
+        class Contact extends Filament\Pages\Page {
+            function form(Schema $form) {
+                return $form->schema([
+                    Section::make()->schema(fn () => [Grid::make()]),
+                    Tab::make()->columns(3)->schema([Section::make()]), #warning
+                    Grid::make(1)->schema([Section::make()]),
+                    Fieldset::make()->schema([Grid::make()]), #warning
+                ]);
+            }
+            function filtersForm(Schema $form) { return $form->schema([Section::make()]); } #warning
+            function part() { return Section::make(); } #warning
+        }",
+    );
+}
