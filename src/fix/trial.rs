@@ -160,8 +160,11 @@ fn parse(before: &Sources, files: Vec<(String, Outcome)>) -> Result<Vec<Parsed>,
         Outcome::Deleted => Ok((path, None)),
         Outcome::Overlapping => Err(path),
         Outcome::Written(bytes) => {
-            let allowed = before.file(&path).map_or(usize::MAX, |old| old.oddities.len());
-            let is_sound = |new: &Arc<PhpFile>| new.problem.is_none() && new.oddities.len() <= allowed;
+            // `?Type $name = null` is noted for one check, and is good PHP.
+            let faults =
+                |file: &PhpFile| file.oddities.iter().filter(|odd| odd.name != "short-nullable-default").count();
+            let allowed = before.file(&path).map_or(usize::MAX, |old| faults(old));
+            let is_sound = |new: &Arc<PhpFile>| new.problem.is_none() && faults(new) <= allowed;
             project::parse(path.clone(), bytes).ok().filter(is_sound).map(|new| (path.clone(), Some(new))).ok_or(path)
         }
     };

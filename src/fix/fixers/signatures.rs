@@ -348,8 +348,15 @@ impl<'a> Override<'_, 'a> {
         if !self.member.declared.is_empty() {
             // A wider type takes all that the property was given.
             self.is_subtype(&self.member.declared, declared)?.then_some(())?;
-            let (span, spelled) = (type_span(self.node)?, self.spell(declared, None));
-            self.draft.edit(self.node.file, span, spelled);
+            let (span, not_null) = (type_span(self.node)?, declared.builtin - Builtin::NULL);
+            let only_gains_null =
+                self.is_subtype(&Type { builtin: not_null, ..declared.clone() }, &self.member.declared)?;
+            if only_gains_null && !self.file().text(span).contains(['|', '&']) {
+                self.draft.insert(self.node.file, span.start, "?");
+            } else {
+                let spelled = self.spell(declared, None);
+                self.draft.edit(self.node.file, span, spelled);
+            }
             self.need(None);
             return Some(());
         }

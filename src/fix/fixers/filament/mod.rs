@@ -95,8 +95,13 @@ pub(super) fn plain_form<'a>(draft: &mut Draft<'a>, place: Place<'a, '_>) -> Opt
     let (file, piece) = (place.node.file, markup::piece_of(place)?);
     let Piece::Tag(tag) = piece else { return None };
     let attributes = file.markup().attributes_of(tag);
-    if tag.is_self_closing || attributes.iter().any(|attribute| attribute.is_bound) {
-        return None;
+    (!tag.is_self_closing).then_some(())?;
+    for bound in attributes.iter().filter(|attribute| attribute.is_bound) {
+        // Only a component leaves out an attribute whose value is null or false, which a key never is.
+        let value = bound.value.filter(|_| file.text(bound.name) == "wire:key")?;
+        draft.edit(file, Span { start: bound.span.start, end: bound.name.start }, "");
+        draft.insert(file, value.start, "{{ ");
+        draft.insert(file, value.end, " }}");
     }
     let rename = BTreeMap::from([("x-filament-panels::form".to_owned(), "form".to_owned())]);
     markup::apply(draft, &Remedy { rename, ..Remedy::default() }, file, piece)?;
