@@ -243,7 +243,7 @@ $column = Filament\Tables\Columns\TextColumn::make('price');
 -$column->money('eur', false);
 +$column->money('eur', divideBy: 100);
 -$column->money('eur', shouldConvert: true);
-+$column->money('eur');
++$column->money('eur', divideBy: 1);
 $column->money('kwd');
 $column->money(fn ($record) => $record->currency);",
     );

@@ -76,9 +76,9 @@ pub(super) fn money_in_cents<'a>(draft: &mut Draft<'a>, Place { node: call, .. }
     match flag.map(|flag| (flag.position, flag.value.kind())) {
         None => add_argument(draft, call, "divideBy: 100")?,
         Some((position, Kind::False)) => draft.edit(call.file, spans[position], "divideBy: 100"),
-        Some((position, Kind::True)) if position + 1 == spans.len() => {
-            let start = position.checked_sub(1).map_or(spans[0].start, |earlier| spans[earlier].end);
-            draft.edit(call.file, Span { start, end: spans[position].end }, "");
+        // Without any argument, the call would look like one that still counts on the division.
+        Some((position, Kind::True)) => {
+            draft.edit(call.file, spans[position], "divideBy: 1");
             return Some(());
         }
         Some(_) => return None,
