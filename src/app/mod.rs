@@ -1,5 +1,6 @@
 //! What Laravel makes of an app's code: its routes, its schema and how it is put together.
 
+pub mod components;
 pub mod framework;
 mod lookups;
 pub mod routes;
@@ -10,7 +11,12 @@ use std::ops::Deref;
 
 use rustc_hash::FxHashMap;
 
-use self::{lookups::Lookups, routes::Route, schema::Schema};
+use self::{
+    components::{Components, Events},
+    lookups::Lookups,
+    routes::Route,
+    schema::Schema,
+};
 use crate::{
     api::Api,
     php::{Builtin, Node},
@@ -24,6 +30,9 @@ pub struct App<'a> {
     api: &'a Api,
     lookups: Lookups<'a>,
     schema: Derived<Schema<'a>>,
+    components: Derived<Components<'a>>,
+    events: Derived<Events>,
+    uses_live_bindings: Derived<bool>,
     routes: Derived<Vec<Route<'a>>>,
     /// Each route whose name an earlier one has, with that one.
     duplicate_routes: Derived<FxHashMap<Node<'a>, (Route<'a>, Route<'a>)>>,
@@ -32,7 +41,18 @@ pub struct App<'a> {
 impl<'a> App<'a> {
     pub fn new(api: &'a Api, sources: &'a Sources) -> Self {
         let (lookups, schema, routes, duplicate_routes) = Default::default();
-        Self { index: AppIndex::new(api, sources), api, lookups, schema, routes, duplicate_routes }
+        let (components, events, uses_live_bindings) = Default::default();
+        Self {
+            index: AppIndex::new(api, sources),
+            api,
+            components,
+            events,
+            uses_live_bindings,
+            lookups,
+            schema,
+            routes,
+            duplicate_routes,
+        }
     }
 
     /// The app together with the libraries of each stop. Each thread needs its own.
@@ -42,6 +62,19 @@ impl<'a> App<'a> {
 
     pub fn schema(&self) -> &Schema<'a> {
         self.schema.get(|| Schema::of(self))
+    }
+
+    pub fn components(&self) -> &Components<'a> {
+        self.components.get(|| Components::of(self))
+    }
+
+    pub fn events(&self) -> &Events {
+        self.events.get(|| Events::of(self, self.components()))
+    }
+
+    /// Whether any view has `wire:model.live`, which came with Livewire 3.
+    pub fn uses_live_bindings(&self) -> bool {
+        *self.uses_live_bindings.get(|| self.files().iter().any(|file| file.source.contains("wire:model.live")))
     }
 
     pub fn routes(&self) -> &[Route<'a>] {

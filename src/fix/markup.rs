@@ -47,7 +47,11 @@ fn rename<'a>(
         Piece::Attribute(attribute) => {
             let siblings = markup.attributes_of(&markup.tags[attribute.tag]);
             match renamed(Span { end: attribute.modifiers.end, ..attribute.name }).or(renamed(attribute.name)) {
-                Some((_, new)) if siblings.iter().any(|other| file.text(other.name) == *new) => return None,
+                Some((_, new))
+                    if siblings.iter().any(|other| other.span != attribute.span && file.text(other.name) == *new) =>
+                {
+                    return None;
+                }
                 Some(found) => found,
                 None if attribute.is_bound => renamed(markup.string_in(attribute.value?)?)?,
                 None => renamed(attribute.value?)?,

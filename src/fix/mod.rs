@@ -3,6 +3,7 @@
 mod adoption;
 mod batch;
 mod blade;
+mod config;
 mod context;
 mod describe;
 mod diff;

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::{
     adoption::adopt,
+    config,
     context::Place,
     draft::Draft,
     expression::{self, is_pure},
@@ -25,6 +26,7 @@ pub(super) fn apply<'a>(remedy: &Remedy, place: Place<'a, '_>) -> Option<Rc<Draf
     let (mut draft, node) = (place.draft(), place.node);
     match remedy {
         Remedy { fixer: Some(name), .. } => return fixers::run(name, place),
+        _ if !remedy.set_config.is_empty() => config::set(&mut draft, place, &remedy.set_config)?,
         _ if let Some(piece) = markup::piece_of(place) => markup::apply(&mut draft, remedy, node.file, piece)?,
         Remedy { call: Some(template), .. } => rewrite_call(&mut draft, node, template)?,
         Remedy { replace: Some(template), .. } => rewrite_expression(&mut draft, node, template)?,

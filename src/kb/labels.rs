@@ -85,6 +85,7 @@ labels! {
         Http = "http",
         HttpClient = "http-client",
         Images = "images",
+        JavaScript = "javascript",
         Localization = "localization",
         Logging = "logging",
         Mail = "mail",

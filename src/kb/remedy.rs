@@ -31,6 +31,8 @@ pub struct Remedy {
     pub replace: Option<String>,
     /// Deletes the statement, or the item of a list.
     pub remove: bool,
+    /// Keys of a config file, each with PHP for its value.
+    pub set_config: BTreeMap<String, String>,
     /// A package to add to `composer.json`.
     pub require: Option<String>,
     /// The name of a fixer in `src/fix/fixers`.
@@ -62,7 +64,7 @@ impl Remedy {
         let texts = [&self.call, &self.replace, &self.append, &self.add_argument, &self.require, &self.fixer]
             .map(Option::is_some);
         let renames = [&self.rename, &self.rename_key, &self.rename_override, &self.rename_argument];
-        let others = [!self.adopt.is_empty(), self.remove];
+        let others = [!self.adopt.is_empty(), !self.set_config.is_empty(), self.remove];
         texts
             .into_iter()
             .chain(renames.map(|names| !names.is_empty()))

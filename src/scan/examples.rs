@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{Audit, Auditor, checks};
 use crate::{
     api::{FRAMEWORK, PHP},
-    kb::{Entry, KnowledgeBase, Level, MigrationPattern, Pattern},
+    kb::{Arrival, Entry, KnowledgeBase, Level, MigrationPattern, Pattern},
     packages::{Target, Upgrade},
     project::{Composer, Control, Sources},
     version::Series,
@@ -231,7 +231,10 @@ pub fn smallest_upgrade(kb: &KnowledgeBase, entry: &Entry) -> Option<(String, Ta
             let target = Target { from, to, php, ..Target::default() };
             let composer = Composer::default().with_manifest(manifest.as_bytes()).ok()?;
             let stops = Upgrade::plan(kb, &composer, &target).ok()?.stops;
-            (!stops[0].has_reached(arrival)? && stops[1].has_reached(arrival)?).then_some((manifest, target))
+            let before = Arrival { version: earlier, ..arrival.clone() };
+            let skips_a_release = is_chosen && arrival.package != PHP && !stops[0].has_reached(&before)?;
+            (!skips_a_release && !stops[0].has_reached(arrival)? && stops[1].has_reached(arrival)?)
+                .then_some((manifest, target))
         })
     };
     with_laravel().or_else(by_choice)

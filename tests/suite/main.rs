@@ -33,6 +33,7 @@ mod layouts;
 mod libraries;
 mod library;
 mod limits;
+mod livewire;
 mod local_api;
 mod manual;
 mod mcp;

@@ -6,6 +6,8 @@ mod dispatch;
 mod factories;
 mod filament;
 mod laravel;
+mod livewire_events;
+mod livewire_views;
 mod php;
 mod properties;
 mod proxies;
@@ -48,8 +50,10 @@ const FIXERS: &[(&str, Fixer)] = &[
     ("cast-to-int", Local(php::cast_to_int)),
     ("configure-using", Local(filament::configure_using)),
     ("current-password", Local(laravel::current_password)),
+    ("close-tag", Local(livewire_views::close_tag)),
     ("dates-to-casts", Local(dates::to_casts)),
     ("declare-property", Local(properties::declare)),
+    ("deep-modifier", Local(|draft, place| livewire_views::add_modifier(draft, place, "deep"))),
     ("disk-path", Local(laravel::disk_path)),
     ("dispatch-sync", Local(dispatch::in_place)),
     ("drop-default", Local(php::drop_default)),
@@ -62,6 +66,15 @@ const FIXERS: &[(&str, Fixer)] = &[
     ("interpolation-braces", Local(php::interpolation_braces)),
     ("left-ternary", Local(php::left_ternary)),
     ("legacy-factories", Local(factories::require_legacy_package)),
+    ("live-modifier", Local(|draft, place| livewire_views::add_modifier(draft, place, "live"))),
+    ("livewire-bootstrap-pagination", Local(livewire_views::bootstrap_pagination)),
+    ("livewire-dispatch", Local(livewire_events::dispatch)),
+    ("livewire-drop-alpine", Local(livewire_views::drop_alpine)),
+    ("livewire-entangle-deferred", Local(livewire_views::entangle_deferred)),
+    ("livewire-entangle-live", Local(livewire_views::entangle_live)),
+    ("livewire-global", Local(livewire_views::global)),
+    ("livewire-listener-arguments", Local(livewire_events::listener_arguments)),
+    ("livewire-set-timing", Local(livewire_views::set_timing)),
     ("money-in-cents", Local(filament::money_in_cents)),
     ("moved-class", Local(follow_class)),
     ("paginate-with-bootstrap", Local(laravel::paginate_with_bootstrap)),

@@ -10,6 +10,7 @@ mod filament;
 mod icons;
 mod language;
 mod livewire;
+mod livewire_views;
 mod logging;
 mod migrations;
 mod models;
@@ -64,6 +65,16 @@ const CHECKS: &[(&str, Check)] = &[
     ("incompatible-with-own-parent", language::incompatible_overrides),
     ("injected-optional-dependency", container::injected_dependencies),
     ("instance-during-boot", booting::instances),
+    ("livewire-bound-models", livewire::bound_models),
+    ("livewire-called-from-view", livewire::called_from_view),
+    ("livewire-component-of-a-package", livewire::component_of_a_package),
+    ("livewire-hidden-by-property", livewire::hidden_by_property),
+    ("livewire-lacks-render", livewire::lacks_render),
+    ("livewire-page-with-layout-of-3", livewire::page_with_layout_of_3),
+    ("livewire-page-without-layout", livewire::page_without_layout),
+    ("livewire-read-by-view", livewire::read_by_view),
+    ("livewire-undeclared-member", livewire::undeclared_member),
+    ("livewire-unregistered", livewire::unregistered),
     ("may-be-null", |scanner, node| values::may_be_null(scanner, node).into_iter().collect()),
     ("may-be-numeric-string", |scanner, node| values::may_be_numeric_string(scanner, node).into_iter().collect()),
     ("may-share-row", |scanner, node| filament::may_share_row(scanner, node).into_iter().collect()),
@@ -94,8 +105,13 @@ pub fn exists(name: &str) -> bool {
 type PieceCheck = for<'a> fn(&Scanner<'a>, &'a PhpFile, Piece<'a>) -> Option<Objection<'a>>;
 
 /// The checks that are given a tag, an attribute or a name in a script.
-const ON_PIECES: &[(&str, PieceCheck)] =
-    &[("renamed-heroicon", icons::renamed_in_markup), ("tag-left-open", livewire::tag_left_open)];
+const ON_PIECES: &[(&str, PieceCheck)] = &[
+    ("livewire-needs-live-updates", livewire_views::needs_live_updates),
+    ("livewire-second-root", livewire_views::second_root),
+    ("livewire-written-for-2", livewire_views::written_for_2),
+    ("renamed-heroicon", icons::renamed_in_markup),
+    ("tag-left-open", livewire_views::tag_left_open),
+];
 
 pub(super) fn run_on_piece<'a>(
     name: &str,

@@ -2,7 +2,7 @@
 
 use super::{Purpose, Watch};
 use crate::{
-    kb::{Level, Names, Pattern, Shape, Slot},
+    kb::{Level, Names, Pattern, Shape, Slot, Usage},
     php::{Markup, PhpFile, Piece, Span, Tag},
     scan::{Scanner, checks, checks::Objection, finding::Hit},
 };
@@ -128,6 +128,10 @@ impl<'a> Template<'a> {
             let later = std::iter::successors(reference, |call| call.next.map(|next| &markup.references[next])).skip(1);
             later.flat_map(|link| self.text(link.span).split('.')).any(|member| names.include(member.trim()))
         };
+        let is_assigned = || {
+            let rest = reference.map_or("", |reference| file.source[reference.end as usize..].trim_start());
+            rest.strip_prefix('=').is_some_and(|value| !value.starts_with(['=', '>']))
+        };
         let whole = reference.map_or(piece.span(), |reference| Span { end: reference.end, ..reference.span });
         (pattern.files.is_empty() || pattern.files.include(&file.path))
             && (pattern.modifiers.is_empty()
@@ -142,6 +146,7 @@ impl<'a> Template<'a> {
                     },
                 ))
             && (!pattern.kind.contains(&Shape::Call) || arguments.is_some())
+            && (!pattern.used_as.contains(&Usage::Written) || is_assigned())
             && pattern.arg_count.as_ref().is_none_or(|count| arguments.is_some_and(|all| count.0.contains(&all.len())))
             && pattern.args.iter().all(has_argument)
             && (pattern.chain_has.is_empty() || in_chain(&pattern.chain_has))
