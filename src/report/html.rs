@@ -59,6 +59,8 @@ struct StepCard<'a> {
     /// The PHP to leave and the one to reach, before the step's commands.
     php_move: Option<(Series, Series)>,
     packages: Vec<&'a Verdict>,
+    /// Every release of its Laravel has a security advisory.
+    is_insecure: bool,
     commands: &'a [packages::ComposerCommand],
 }
 
@@ -94,6 +96,7 @@ fn step_cards<'a>(view: &'a View, package_steps: &'a [packages::Step]) -> Vec<St
             step,
             php_move: (before < after).then_some((before, after)),
             packages: packages.filter(|verdict| verdict.excludes_target).collect(),
+            is_insecure: installing.is_some_and(|installing| installing.is_insecure),
             commands: installing.map_or(&[], |installing| &installing.commands),
         }
     };

@@ -37,7 +37,7 @@ pub use self::{
 };
 use crate::{
     kb::Level,
-    packages::{Scanned, Verdict},
+    packages::{PackageData, Scanned, Verdict},
     project::PhpPin,
     scan::Audit,
 };
@@ -48,6 +48,8 @@ pub struct Report {
     #[serde(flatten)]
     pub code: Audit,
     pub packages: Vec<Verdict>,
+    /// Where their lists of releases came from.
+    pub package_data: Vec<PackageData>,
     /// The majors whose breaks the findings lack.
     pub not_scanned: Vec<NotScanned>,
     pub estimate: Estimate,
@@ -115,6 +117,7 @@ impl Report {
             code,
             not_scanned: packages.iter().filter_map(NotScanned::of).collect(),
             packages,
+            package_data: scope.package_data.clone(),
             estimate: Estimate::default(),
             support: SupportDates::of(&scope.route, &scope.today),
             outdated_php,

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::Rates;
 use crate::{
     kb::{Index, today},
-    packages::{Route, Upgrade, Verdict, VersionSource, current_laravel, framework_constraint},
+    packages::{PackageData, Route, Upgrade, Verdict, VersionSource, current_laravel, framework_constraint},
     php::PhpFile,
     project::{Composer, Sources, workers},
     version::{Constraint, Series},
@@ -22,6 +22,9 @@ pub struct Scope {
     pub is_start_in_doubt: bool,
     /// For each package that the app runs on and that moves across a major, how many files name one of its classes.
     pub files_using: BTreeMap<String, usize>,
+    pub package_data: Vec<PackageData>,
+    /// Composer will refuse the target, for its security advisories.
+    pub security_warning: Option<String>,
     pub rates: Rates,
     pub today: String,
 }
@@ -37,6 +40,8 @@ impl Scope {
             installed: locked.map_or(upgrade.from, |(version, _)| version.max(upgrade.from)),
             is_start_in_doubt: is_start_in_doubt(upgrade, composer),
             files_using: files_using(&majors, composer, sources),
+            package_data: upgrade.resolution.data.clone(),
+            security_warning: upgrade.security_warning(),
             rates,
             today: today(),
         }

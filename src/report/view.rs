@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use super::{
     Group, Report, counted, groups,
-    wording::{origin, release_name},
+    wording::{origin, package_source, release_name},
 };
 use crate::{
     kb::{Arrival, Index, KnowledgeBase, Level},
@@ -170,7 +170,9 @@ impl View<'_> {
         let (stand, are) = if errors + packages + warnings > 1 { ("stand", "are") } else { ("stands", "is") };
         match () {
             () if self.is_upgrade() => format!("{subject} {stand} in the way of {}", self.goal()),
-            () if self.is_current() => format!("Already on the newest Laravel, {}. {subject} {are} left over", self.to),
+            () if self.is_current() => {
+                format!("Already on Laravel {}, the newest: {} {are} left over", self.to, subject.to_lowercase())
+            }
             () => format!("{subject} {are} left over on Laravel {}", self.to),
         }
     }
@@ -243,6 +245,12 @@ impl View<'_> {
         if !self.complete {
             remarks.push(format!("The audit is incomplete: {} not fully read.", counted(self.skipped.len(), "path")));
         }
+        if !self.listed_packages().is_empty() {
+            let sources = self.package_data.iter().filter(|data| data.packages > 0).map(package_source);
+            let sources = Some(enumerated(sources)).filter(|sources| !sources.is_empty());
+            remarks.extend(sources.map(|sources| format!("Package releases are from {sources}.")));
+        }
+        remarks.extend(self.scope.security_warning.clone());
         if self.scope.is_start_in_doubt {
             remarks.push(match self.from_source {
                 VersionSource::Lock => format!("composer.lock has Laravel {from}, which composer.json does not allow."),

@@ -2,8 +2,8 @@
 
 use crate::{
     api::FRAMEWORK,
-    kb::{Arrival, Level},
-    packages::Verdict,
+    kb::{Arrival, Level, packages::ListSource},
+    packages::{PackageData, Verdict},
     project::PhpPin,
     scan::UnusedSuppression,
     version::Series,
@@ -61,6 +61,20 @@ pub(super) fn origin(package: &str, release: Series, step: Series, is_laravel_mo
         () if package == FRAMEWORK => format!("Laravel {step}"),
         () if is_laravel_moving => format!("{} with Laravel {step}", release_name(package, release)),
         () => release_name(package, release),
+    }
+}
+
+/// `the built-in table of 2026-08-22`.
+pub(super) fn package_source(PackageData { source, as_of, oldest, .. }: &PackageData) -> String {
+    let place = match source {
+        ListSource::BuiltIn => "the built-in table",
+        ListSource::Imported => "your imported table",
+        ListSource::ComposerCache => "Composer's cache",
+    };
+    match oldest.as_ref().filter(|oldest| *oldest != as_of) {
+        Some(oldest) => format!("{place} of {oldest} to {as_of}"),
+        None if as_of.is_empty() => place.to_owned(),
+        None => format!("{place} of {as_of}"),
     }
 }
 

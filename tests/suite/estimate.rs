@@ -115,6 +115,12 @@ fn the_start_is_explained_only_where_it_is_in_doubt() {
 }
 
 #[test]
+fn a_target_that_composer_will_refuse_is_named() {
+    assert!(report(&App::on("8"), &[]).contains("Every release of Laravel 9 has a security advisory"));
+    assert!(!report(&App::on("12"), &[]).contains("advisory"));
+}
+
+#[test]
 fn breaks_on_the_present_version_are_mentioned() {
     let app = App::on("10").with("a.php", "<?php str_slug($a);");
     assert!(report(&app, &[]).contains("1 more error is already there on Laravel 10: `ascend audit --to 10`"));
@@ -127,7 +133,7 @@ fn a_current_app_is_told_so_and_has_no_steps_ahead() {
     let app = App::on("13").with("a.php", "<?php str_slug($a); money_format('%n', $a);");
     for format in ["text", "markdown", "html"] {
         let text = report(&app, &["--to", "13", "--format", format]);
-        assert!(text.contains("Already on the newest Laravel, 13. 2 errors are left over"), "{text}");
+        assert!(text.contains("Already on Laravel 13, the newest: 2 errors are left over"), "{text}");
         assert!(
             !text.contains("id=\"steps\"") && !text.contains("class=\"route\"") && !text.contains("Step "),
             "{text}"

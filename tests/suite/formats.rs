@@ -9,8 +9,8 @@ use std::{
 
 use ascend::{
     fix::Snippet,
-    kb::KnowledgeBase,
-    packages::{Scanned, Status, Target, Verdict},
+    kb::{KnowledgeBase, packages::ListSource},
+    packages::{PackageData, Scanned, Status, Target, Verdict},
     project::{Control, PhpPin, Skipped},
     registry::{Settings, Workspace},
     report::{Checkout, Group, Invocation, Report, Selection, View, github, html, markdown, sarif, text},
@@ -63,6 +63,8 @@ impl Sample {
         let (file, before, after) = ("app/Checkout.php".into(), "acme_send(".into(), "Acme::send(".into());
         let edits = vec![Snippet { file, line: 4, before, after, cut_or_redacted: false }];
         report.code.findings[1].suggestion = Some(Suggestion { reason: "`$to` may be null.".into(), edits });
+        let (as_of, oldest) = ("2026-01-10".into(), Some("2025-11-02".into()));
+        report.scope.package_data = vec![PackageData { source: ListSource::BuiltIn, packages: 2, as_of, oldest }];
         report.scope.today = "2026-01-15".into();
         let report = Report::new(report.code, report.packages, report.outdated_php, report.scope);
         Self { report, kb: project.kb.clone(), selection: Selection::default() }

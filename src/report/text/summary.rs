@@ -12,6 +12,7 @@ use crate::{
         next::Next,
         printable,
         steps::{Step, Tally, are_worth_a_table},
+        wording::{Piece, pieces},
     },
 };
 
@@ -67,20 +68,32 @@ fn write_steps(out: &mut dyn Write, steps: &[Step]) -> io::Result<()> {
     writeln!(out)
 }
 
+/// Wraps a sentence, but not between its backticks.
+fn write_with_whole_commands(out: &mut dyn Write, sentence: &str) -> io::Result<()> {
+    const GLUE: &str = "\u{a0}";
+    let glued = |piece| match piece {
+        Piece::Prose(text) => text.to_owned(),
+        Piece::Code(text) => format!("`{}`", text.replace(' ', GLUE)),
+    };
+    let mut wrapped = Vec::new();
+    paragraph(&mut wrapped, "", &pieces(&printable(sentence)).map(glued).collect::<String>())?;
+    write!(out, "{}", String::from_utf8_lossy(&wrapped).replace(GLUE, " "))
+}
+
 /// This is also all that is shown when the rest goes to a file.
 pub fn write_summary(out: &mut dyn Write, view: &View) -> io::Result<()> {
     let heading = if view.is_upgrade() { view.journey() } else { format!("{}.", view.verdict()) };
     paragraph(out, "", &format!("{BOLD}{}{BOLD:#}", printable(&heading)))?;
     paragraph(out, "", &view.totals(|level, text| format!("{0}{text}{0:#}", style(level))))?;
     if let Some(lead) = view.not_scanned_lead() {
-        paragraph(out, "", &lead)?;
+        write_with_whole_commands(out, &lead)?;
     }
     for major in &view.not_scanned {
         // An address is never wrapped, so that it can be followed.
         let guide = major.upgrade_guide.map(|guide| format!("\n    {guide}")).unwrap_or_default();
         writeln!(out, "  - {}{guide}", printable(&format!("{} {}", major.name, major.releases())))?;
     }
-    view.remarks().iter().try_for_each(|remark| paragraph(out, "", &printable(remark)))?;
+    view.remarks().iter().try_for_each(|remark| write_with_whole_commands(out, remark))?;
     if !view.estimate.parts.is_empty() {
         writeln!(out, "Left for a person: about {BOLD}{}{BOLD:#}.", view.estimate.range())?;
     }
