@@ -6,6 +6,7 @@ Examples:
   ascend audit --to 13            ... and on every step up to 13
   ascend audit -o upgrade.html    A report to hand around
   ascend plan                     The automatic fixes, as a diff
+  ascend upgrade                  Carry it out, on a new branch
   ascend register                 Let your editor's agent use ascend
 
 Each command's --help has more.";
@@ -43,6 +44,16 @@ Examples:
   ascend fix --plan FINGERPRINT    Only if they are still the ones that you reviewed
 
 Exit codes: 0 the edits were written, or there were none; 2 they were not.";
+
+pub const UPGRADE: &str = "\
+Examples:
+  ascend upgrade --to 12 --dry-run           The commits and commands that it would make
+  ascend upgrade --to 12                     Every step up to 12, on a new branch
+  ascend upgrade --with livewire/livewire:3  Move a package
+  ascend upgrade --test 'make test'          Run the tests your way
+  ascend upgrade --continue                  Go on after you have mended what stopped it
+
+Exit codes: 0 it is done, 1 it has stopped for you, 2 it could not start.";
 
 pub const SEARCH: &str = "\
 Examples:

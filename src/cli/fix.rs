@@ -14,7 +14,10 @@ use crate::{
     registry::{Envelope, Error, Layer, OpenProject, Workspace},
     report::{counted, printable},
     scan::Counts,
-    upgrade::apply::{self, some_of},
+    upgrade::{
+        self,
+        apply::{self, some_of},
+    },
 };
 
 #[derive(Args)]
@@ -156,7 +159,7 @@ impl PlanOptions {
 
     fn propose(&self, project: &OpenProject, target: Target) -> Result<Proposal, Error> {
         let selection = Selection { only: self.only.clone(), compatible: self.compatible };
-        progress::following(|control| project.propose(target, &selection, control))
+        progress::following(|control| upgrade::propose(project, target, &selection, control))
     }
 
     /// It names the start, which `composer update` would otherwise move.
@@ -212,7 +215,8 @@ fn write_rest(out: &mut dyn Write, proposal: &Proposal) -> io::Result<()> {
         writeln!(out, "\nTo review:")?;
     }
     for risk in &proposal.risks {
-        writeln!(out, "  {}\n    {}", some_of(&risk.files), printable(&risk.message))?;
+        let about = if risk.files.is_empty() { risk.rule.clone().unwrap_or_default() } else { some_of(&risk.files) };
+        writeln!(out, "  {about}\n    {}", printable(&risk.message))?;
     }
     let (counts, checks) = (Counts::of(&proposal.remaining.findings), proposal.remaining.manual_checks.len());
     let [errors, warnings, checks] = [(counts.error, "error"), (counts.warning, "warning"), (checks, "manual check")]

@@ -15,6 +15,7 @@ mod progress;
 mod register;
 mod serve;
 mod status;
+mod upgrade;
 
 use std::{io, path::PathBuf, process::ExitCode};
 
@@ -61,6 +62,9 @@ enum Command {
     /// Write the automatic fixes
     #[command(after_help = examples::FIX)]
     Fix(fix::FixOptions),
+    /// Carry the upgrade out on a new branch: edits, Composer, boot checks and tests
+    #[command(after_help = examples::UPGRADE)]
+    Upgrade(upgrade::Options),
     /// Find the change behind an error message, a symbol or a few words
     #[command(after_help = examples::SEARCH)]
     Search(knowledge::SearchOptions),
@@ -108,6 +112,7 @@ pub fn main() -> ExitCode {
         Command::Overview(options) => overview::run(&options, &global),
         Command::Plan(options) => fix::plan(&options, &global),
         Command::Fix(options) => fix::fix(&options, &global),
+        Command::Upgrade(options) => upgrade::run(&options, &global),
         Command::Search(options) => knowledge::search(&options, &global),
         Command::Explain(options) => knowledge::explain(&options, &global),
         Command::Mcp(options) => serve::mcp(&options, &global),

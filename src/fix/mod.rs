@@ -32,7 +32,7 @@ use self::context::Context;
 pub use self::{
     passes::{Request, Selection, propose},
     preview::previews,
-    proposal::{Action, FileChange, Operation, PACKAGES_RULE, Proposal, Risk},
+    proposal::{Action, CHORE_RULES, FileChange, Operation, PACKAGES_RULE, Proposal, Risk},
 };
 pub use crate::scan::Snippet;
 use crate::{kb::KnowledgeBase, packages::Upgrade, project::Sources, scan::Audit};

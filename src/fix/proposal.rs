@@ -15,6 +15,9 @@ use crate::{
 /// The id by which `--only` means the constraints in `composer.json`.
 pub const PACKAGES_RULE: &str = "composer-constraints";
 
+/// The ids of the chores that no rule stands for.
+pub const CHORE_RULES: [&str; 3] = ["php-versions", "phpunit-config", "renamed-variables"];
+
 pub struct Proposal {
     pub from: Series,
     pub to: Series,
@@ -62,6 +65,19 @@ pub struct Risk {
     pub message: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<String>,
+}
+
+impl Action {
+    pub fn of_chore(rule: &str, file: &str, message: String) -> Self {
+        Self {
+            rule: rule.to_owned(),
+            file: file.to_owned(),
+            line: 1,
+            message,
+            compatible: false,
+            is_in_manifest: false,
+        }
+    }
 }
 
 impl Risk {

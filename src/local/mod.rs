@@ -1,8 +1,10 @@
-//! The running app and the user's checks. No other module opens a connection or runs a check.
+//! The running app, the user's checks and the commands of an upgrade. No other module opens a connection or runs those.
 
 mod address;
 mod api;
 mod check;
+mod checkout;
+mod job;
 mod processes;
 mod program;
 mod request;
@@ -11,6 +13,8 @@ pub use self::{
     address::Address,
     api::{LocalApi, TOKEN_VARIABLE},
     check::{Outcome, run_check},
+    checkout::Checkout,
+    job::run_job,
     processes::end_checks_on_signals,
     program::program,
 };

@@ -8,12 +8,26 @@ const EXAMPLE: &str = ".env.example";
 pub struct EnvNames(Vec<(&'static str, Vec<String>)>);
 
 impl EnvNames {
-    pub(super) const FILES: [&str; 3] = [EXAMPLE, "phpunit.xml", "phpunit.xml.dist"];
+    /// The variables that the skeleton renamed: the config file that reads each, its former name and its new one.
+    pub const RENAMED: [(&str, &str, &str); 4] = [
+        ("broadcasting", "BROADCAST_DRIVER", "BROADCAST_CONNECTION"),
+        ("cache", "CACHE_DRIVER", "CACHE_STORE"),
+        ("filesystems", "FILESYSTEM_DRIVER", "FILESYSTEM_DISK"),
+        ("mail", "MAIL_DRIVER", "MAIL_MAILER"),
+    ];
+
+    pub const FILES: [&str; 3] = [EXAMPLE, "phpunit.xml", "phpunit.xml.dist"];
 
     /// Does nothing for a path that is none of [`Self::FILES`].
     pub(super) fn add(&mut self, path: &str, text: &str) {
         let file = Self::FILES.into_iter().find(|file| *file == path);
         self.0.extend(file.map(|file| (file, if file == EXAMPLE { of_dotenv(text) } else { of_phpunit(text) })));
+    }
+
+    /// Whether `.env.example`, or a config of PHPUnit's, sets a variable.
+    pub fn sets(path: &str, text: &str, name: &str) -> bool {
+        let names = if path == EXAMPLE { of_dotenv(text) } else { of_phpunit(text) };
+        names.iter().any(|found| found == name)
     }
 
     /// The files that set a variable.

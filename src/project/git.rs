@@ -109,6 +109,11 @@ impl Project {
         top_of(&self.root).map(state_folder)
     }
 
+    /// Whether a file belongs to a submodule, or to another clone inside the project.
+    pub fn is_in_inner_checkout(&self, file: &str) -> bool {
+        self.root.join(file).parent().and_then(top_of) != top_of(&self.root)
+    }
+
     /// Fails, with git's reason, if the files are in a repository and git cannot read it.
     pub fn git_state<'f>(&self, files: impl IntoIterator<Item = &'f str>) -> Result<GitState, String> {
         let mut state = GitState::default();

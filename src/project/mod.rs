@@ -14,6 +14,7 @@ mod loaded;
 mod php_pins;
 mod redact;
 mod roots;
+mod scratch;
 mod sources;
 mod walk;
 mod workers;
@@ -35,6 +36,7 @@ pub use files::{decode, read_data_file, read_named_file};
 pub use php_pins::PhpPin;
 pub use redact::{is_secret_name, redact, redact_credentials, redact_fields, redact_part};
 pub use roots::{Roots, fingerprint, sha256};
+pub use scratch::{SCRATCH_FOLDER, Scratch};
 pub use sources::{Skipped, Sources};
 pub use walk::Limits;
 pub use workers::{parse, workers};
@@ -48,6 +50,8 @@ pub enum ProjectError {
     NoManifest,
     #[error("{file} cannot be read: {reason}.")]
     Unreadable { file: String, reason: String },
+    #[error("{file} cannot be written: {reason}.")]
+    Unwritable { file: String, reason: std::io::ErrorKind },
     #[error("{0} holds merge conflict markers; finish the merge first.")]
     MergeConflict(String),
     #[error("`{0}` in exclude_paths is not a valid pattern.")]

@@ -2,9 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use ignore::{DirEntry, gitignore::GitignoreBuilder};
+use ignore::{
+    DirEntry,
+    gitignore::{Gitignore, GitignoreBuilder},
+};
 
-use super::{Project, ProjectError, Skipped};
+use super::{Project, ProjectError, Skipped, read_data_file};
 use crate::php::is_script;
 
 #[derive(Debug, Clone)]
@@ -22,6 +25,16 @@ impl Default for Limits {
     }
 }
 
+fn excluded(root: &Path, limits: &Limits) -> Result<Gitignore, ProjectError> {
+    let mut excluded = GitignoreBuilder::new(root);
+    for pattern in &limits.exclude {
+        excluded
+            .add_line(None, pattern.trim_start_matches("./"))
+            .map_err(|_| ProjectError::BadExclude(pattern.clone()))?;
+    }
+    excluded.build().map_err(|_| ProjectError::BadExclude(format!("{}, …", limits.exclude[0])))
+}
+
 /// The project's own folders and links, and those of its files that are wanted.
 pub(super) fn walk(
     project: &Project,
@@ -29,13 +42,7 @@ pub(super) fn walk(
     wants_file: fn(&Path) -> bool,
 ) -> Result<ignore::Walk, ProjectError> {
     let root = project.root();
-    let mut excluded = GitignoreBuilder::new(root);
-    for pattern in &limits.exclude {
-        excluded
-            .add_line(None, pattern.trim_start_matches("./"))
-            .map_err(|_| ProjectError::BadExclude(pattern.clone()))?;
-    }
-    let excluded = excluded.build().map_err(|_| ProjectError::BadExclude(format!("{}, …", limits.exclude[0])))?;
+    let excluded = excluded(root, limits)?;
     let not_source = [root.join("storage"), root.join("bootstrap/cache"), project.vendor_folder()];
     let is_apps = move |entry: &DirEntry| {
         let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
@@ -91,6 +98,34 @@ impl Project {
         let folder = chosen.as_deref().unwrap_or(self.composer.manifest.vendor_folder());
         let folder = self.root.join(folder.replace('\\', "/"));
         folder.canonicalize().unwrap_or(folder)
+    }
+
+    /// The PHP files directly in a folder of an installed package, sorted by name.
+    pub fn installed_files(&self, package: &str, folder: &str) -> Vec<(String, Vec<u8>)> {
+        let entries =
+            std::fs::read_dir(self.vendor_folder().join(package).join(folder)).into_iter().flatten().flatten();
+        let read = |entry: std::fs::DirEntry| {
+            let name = entry.file_name().into_string().ok().filter(|name| name.ends_with(".php"))?;
+            Some((name, read_data_file(&self.root, entry.path().to_str()?).ok()??))
+        };
+        let mut files: Vec<_> = entries.filter_map(read).collect();
+        files.sort();
+        files
+    }
+
+    /// For a file that no walk has found: whether it is neither excluded, nor ignored by git, nor behind a link.
+    pub fn may_edit(&self, file: &str, limits: &Limits) -> bool {
+        let path = self.root.join(file);
+        let way = path.ancestors().take_while(|part| *part != self.root);
+        if way.clone().any(Path::is_symlink)
+            || excluded(&self.root, limits)
+                .is_ok_and(|excluded| excluded.matched_path_or_any_parents(&path, false).is_ignore())
+        {
+            return false;
+        }
+        let wanted = path.clone();
+        let walk = || self.git_view.walker(move |entry| wanted.starts_with(entry.path())).build();
+        !path.exists() || walk().flatten().any(|entry| entry.path() == path)
     }
 }
 

@@ -19,6 +19,7 @@ use crate::{
     project::{Limits, decode, read_data_file},
     report::Rates,
     scan::Ignore,
+    version::Series,
 };
 
 const PROJECT_FILE: &str = "ascend.toml";
@@ -58,6 +59,31 @@ pub struct Layer {
     pub api_token: Option<String>,
     /// Each check's program and arguments.
     pub checks: BTreeMap<String, Vec<String>>,
+    pub upgrade: UpgradeCommands,
+}
+
+/// The programs that `ascend upgrade` runs, each with its first arguments.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct UpgradeCommands {
+    #[serde(deserialize_with = "command")]
+    pub php: Option<Vec<String>>,
+    #[serde(deserialize_with = "command")]
+    pub composer: Option<Vec<String>>,
+    #[serde(deserialize_with = "command")]
+    pub test: Option<Vec<String>>,
+    /// Others for when the app is on one Laravel version, or moves to it.
+    steps: BTreeMap<Series, UpgradeCommands>,
+}
+
+/// A list of words, or a line of them.
+fn command<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<String>>, D::Error> {
+    let words = match serde_json::Value::deserialize(deserializer)? {
+        serde_json::Value::String(line) => shlex::split(&line),
+        list => serde_json::from_value(list).ok(),
+    };
+    let words = words.filter(|words: &Vec<String>| !words.is_empty());
+    words.map(Some).ok_or_else(|| serde::de::Error::custom("a command is a list of words, such as [\"ddev\", \"php\"]"))
 }
 
 /// People write `to = 11` and `php = 8.2` as readily as with quotes.
@@ -185,6 +211,7 @@ impl Settings {
         let refusals = [
             (!layer.grants.is_empty(), "grant a capability (`grants`)"),
             (!layer.checks.is_empty(), "name a command (`checks`)"),
+            (layer.upgrade != UpgradeCommands::default(), "name a command (`upgrade`)"),
             (
                 layer.api_url.is_some() || layer.api_catalog.is_some() || !layer.api_hosts.is_empty(),
                 "name an address or a catalogue (`api_url`, `api_hosts`, `api_catalog`)",
@@ -314,6 +341,17 @@ impl Settings {
 
     pub fn check(&self, name: &str) -> Option<&[String]> {
         self.user.checks.get(name).map(Vec::as_slice).filter(|command| !command.is_empty())
+    }
+
+    pub fn upgrade_commands(&self, laravel: Series) -> UpgradeCommands {
+        let UpgradeCommands { php, composer, test, mut steps } = self.user.upgrade.clone();
+        let step = steps.remove(&laravel).unwrap_or_default();
+        UpgradeCommands {
+            php: step.php.or(php),
+            composer: step.composer.or(composer),
+            test: step.test.or(test),
+            ..step
+        }
     }
 
     pub fn grants(&self) -> Result<Grants, Error> {

@@ -192,8 +192,9 @@ impl OpenProject<'_> {
 
     /// The automatic fixes. Nothing is written.
     pub fn propose(&self, asked: Target, selection: &Selection, control: &Control) -> Result<Proposal, Error> {
-        if let Some(unknown) = selection.only.iter().find(|id| *id != fix::PACKAGES_RULE && self.kb.entry(id).is_none())
-        {
+        if let Some(unknown) = selection.only.iter().find(|id| {
+            *id != fix::PACKAGES_RULE && !fix::CHORE_RULES.contains(&id.as_str()) && self.kb.entry(id).is_none()
+        }) {
             return Err(Error::unknown_change(&self.kb, unknown));
         }
         let (kb, composer, is_php_chosen) =

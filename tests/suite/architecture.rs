@@ -70,6 +70,7 @@ fn the_parser_the_protocol_and_the_outside_world_each_have_their_place() {
     for (pattern, places) in [
         (r"\bphp_(ast|lexer|rs_parser)::", &["src/php/"][..]),
         (r"\brmcp::", &["src/mcp/"]),
+        (r"\b(run_job|driver::)", &["src/local/", "src/upgrade/driver/", "src/cli/upgrade.rs"]),
         (r"\bureq::|\b(Tcp|Udp)[A-Z]", &["src/local/"]),
         (r"\bCommand::new", &["src/local/", "src/project/git.rs"]),
         (r"\bfs::|\bFile::(open|create)", &with_files),

@@ -38,8 +38,12 @@ fn run(call: &Call) -> Result<Value, Error> {
     let name = call.scope("operation")?;
     let operation = Operation::named(name).ok_or_else(|| Error::unknown("operation", name, Operation::NAMES))?;
     let project = call.project()?;
-    let mut proposal =
-        project.propose(call.target(), &call.text("change").map(Selection::of).unwrap_or_default(), call.control)?;
+    let mut proposal = crate::upgrade::propose(
+        &project,
+        call.target(),
+        &call.text("change").map(Selection::of).unwrap_or_default(),
+        call.control,
+    )?;
     let others = proposal.keep(operation);
     proposal.risks.iter_mut().for_each(|risk| risk.files.truncate(LISTED));
     let patches: Vec<Value> = proposal.files.iter().flat_map(|file| patches(&proposal, file)).collect();

@@ -1,118 +1,97 @@
 use serde_json::{Value, json};
 
 use crate::{
-    kb::Level,
-    packages,
-    packages::{Move, Status, Step, VersionSource, current_laravel},
-    registry::{Argument, Call, Capability, Error, OpenProject, Tool},
-    report::{Group, Report, groups},
-    tools::views::{IF_BLOCKED, by_change},
-    version::Series,
+    kb::KnowledgeBase,
+    packages::{self, Status},
+    registry::{Argument, Call, Capability, Error, Tool},
+    tools::views::IF_BLOCKED,
+    upgrade::{PhpMove, Plan, Step, typed},
 };
 
 crate::register!(Tool {
     name: "generate_upgrade_checklist",
     description: "This app's whole upgrade in order, step by step: PHP moves, composer commands, changes with their counts, manual checks and how to verify.",
     capability: Capability::AnalyzeCode,
-    arguments: &[Argument::FROM, Argument::TO, Argument::WITH, Argument::PHP, Argument::CURSOR, Argument::PROJECT_ROOT],
+    arguments: &[Argument::FROM, Argument::TO, Argument::PHP, Argument::WITH, Argument::CURSOR, Argument::PROJECT_ROOT],
     run,
 });
 
-const ESTIMATE_BASIS: &str = "The sum of the items' minutes, which are a rule of thumb and no measurement. Under 2 hours is low, under 8 medium.";
+const ESTIMATE_BASIS: &str = "The middle of `estimate`, which is a rule of thumb and no measurement, shared out among the items. Under 2 hours is low, under 8 medium.";
+
+/// More would crowd the checklist out of its page. `ascend upgrade --dry-run` lists all.
+const MAX_DRIFT: usize = 20;
 
 fn run(call: &Call) -> Result<Value, Error> {
     let project = call.project()?;
-    let audit = call.audit_of(&project, call.target())?;
-    let upgrade = project.upgrade(call.target())?;
-    let route = packages::Route::from(&upgrade);
-    let plan = packages::php_plan(&project.project.composer, route);
-    let steps = upgrade.steps(&project.kb, &project.project.composer);
+    let plan = Plan::of(&project, call.target(), call.audit_of(&project, call.target())?, call.control)?;
+    let steps = plan.steps.iter().flat_map(|step| items_of(step, &project.kb));
+    let mut items: Vec<Value> = steps.chain(plan.last_php_move.iter().map(php_item)).collect();
 
-    let locked = current_laravel(&project.project.composer).ok().filter(|(_, source)| *source == VersionSource::Lock);
-    let installed = locked.map(|(version, _)| version);
-
-    let mut items = Vec::new();
-    for change in &plan.moves {
-        match *change {
-            Move::Php { on_laravel, .. } if Some(on_laravel) < installed => {}
-            Move::Php { from, to, on_laravel } => {
-                let task =
-                    format!("Move from PHP {from} to {to} while on Laravel {on_laravel}, on every machine and in CI.");
-                let pins: Vec<String> = audit
-                    .outdated_php
-                    .iter()
-                    .filter(|pin| pin.version < to)
-                    .map(|pin| format!("{}:{}", pin.file, pin.line))
-                    .collect();
-                items.push(json!({"step": format!("php-{from}-to-{to}"), "kind": "php", "task": task, "pinned_in": pins, "minutes": 30}));
-            }
-            Move::Laravel { to, .. } => {
-                for step in steps.iter().filter(|step| step.to == to) {
-                    items.extend(package_items(step).filter(|_| installed < Some(to)));
-                    items.extend(work_items(step, &audit, &project));
-                }
-            }
-        }
-    }
-    if route.from == route.to {
-        items.extend(change_items(&audit, &route.to.to_string(), |_| true));
-    }
-    let minutes: u64 = items.iter().filter_map(|item| item["minutes"].as_u64()).sum();
-    let support = |position: usize| plan.stops.get(position).map(|stop| stop.support);
+    let estimate = &plan.report.estimate;
+    let minutes = share_out((estimate.hours_low + estimate.hours_high) * 30.0, &mut items);
+    let stops = packages::php_plan(&project.project.composer, plan.route).stops;
     let data = json!({
-        "from": route.from,
-        "to": route.to,
-        "php": route.php,
-        "complete": audit.complete,
-        "support": {"current": support(0), "target": support(plan.stops.len().saturating_sub(1))},
+        "from": plan.route.from,
+        "to": plan.route.to,
+        "php": plan.route.php,
+        "complete": plan.report.complete,
+        "support": {"current": stops.first().map(|stop| stop.support), "target": stops.last().map(|stop| stop.support)},
         "difficulty": match minutes { 0..120 => "low", 120..480 => "medium", _ => "high" },
         "estimated_time_minutes": minutes,
+        "estimate": {"hours_low": estimate.hours_low, "hours_high": estimate.hours_high},
         "estimate_basis": ESTIMATE_BASIS,
+        "config_drift": plan.config_drift.iter().take(MAX_DRIFT).collect::<Vec<_>>(),
+        "config_drift_count": plan.config_drift.len(),
         "checklist": items,
     });
     call.paged(data, "/checklist")
 }
 
-fn name_of(step: &Step) -> String {
-    format!("{}-to-{}", step.from, step.to)
+/// Scales the items' minutes, which so far only weigh them against each other, and gives their sum.
+fn share_out(minutes: f64, items: &mut [Value]) -> u64 {
+    let weight = |item: &Value| item["minutes"].as_f64().unwrap_or_default();
+    let (all, mut sum) = (items.iter().map(weight).sum::<f64>(), 0);
+    for item in items {
+        let share = (minutes * weight(item) / all).round().max(1.0) as u64;
+        (item["minutes"], sum) = (share.into(), sum + share);
+    }
+    sum
 }
 
-fn package_items(step: &Step) -> impl Iterator<Item = Value> {
-    let needs_work = step.packages.iter().filter(|verdict| matches!(verdict.status, Status::Blocked | Status::Replace));
-    let by_hand = needs_work.map(|verdict| {
+fn php_item(PhpMove { from, to, on_laravel, pinned_in }: &PhpMove) -> Value {
+    let task = format!("Move from PHP {from} to {to} while on Laravel {on_laravel}, on every machine and in CI.");
+    json!({"step": format!("php-{from}-to-{to}"), "kind": "php", "task": task, "pinned_in": pinned_in, "minutes": 30})
+}
+
+fn items_of(step: &Step, kb: &KnowledgeBase) -> Vec<Value> {
+    let checks: Vec<String> = step.checks.iter().map(|command| typed(command)).collect();
+    let (name, mut items) = (step.name(), Vec::from_iter(step.php_move.iter().map(php_item)));
+    for verdict in step.packages_by_hand() {
         let task = format!("{}: {}", verdict.name, verdict.reason);
         let steps = if verdict.status == Status::Blocked { json!([IF_BLOCKED]) } else { json!(verdict.steps) };
-        json!({"step": name_of(step), "kind": "package", "task": task, "steps": steps, "minutes": 60})
-    });
-    let majors =
-        step.packages.iter().filter(|verdict| verdict.status == Status::Upgrade && verdict.crosses_major).count();
-    let task = format!("Install Laravel {}.", step.to);
-    by_hand.chain([json!({"step": name_of(step), "kind": "composer", "task": task, "commands": step.commands, "minutes": 15 + 20 * majors})])
-}
-
-fn work_items(step: &Step, audit: &Report, project: &OpenProject) -> Vec<Value> {
-    let (from, to, name) = (step.from, step.to, name_of(step));
-    let manual = audit.manual_checks.iter().filter(|check| check.version == to).map(|check| {
-        let advice = project.kb.entry(&check.rule).and_then(|entry| entry.advice.as_ref());
-        json!({"step": name, "kind": "manual", "change": check.rule, "task": check.title, "advice": advice, "minutes": 10})
-    });
-    // PHPUnit refuses to run a Pest suite.
-    let tests = if project.project.composer.has("pestphp/pest") { "vendor/bin/pest" } else { "vendor/bin/phpunit" };
-    let verify = json!({
-        "step": name,
-        "kind": "verify",
-        "task": "No error may remain, and the tests must pass on a freshly migrated test database. Then commit.",
-        "commands": [format!("ascend audit --from {from} --to {to} --php {}", step.php), tests],
-        "minutes": 30,
-    });
-    change_items(audit, &name, |version| version == to).into_iter().chain(manual).chain([verify]).collect()
-}
-
-fn change_items(audit: &Report, step: &str, is_in_step: impl Fn(Series) -> bool) -> Vec<Value> {
-    let findings = audit.findings.iter().filter(|finding| finding.level > Level::Note && is_in_step(finding.version));
-    let describe = |group: Group| {
-        let count = group.findings.len();
-        json!({"step": step, "kind": "code", "change": group.change.id, "level": group.level, "task": group.change.title, "count": count, "fixable": group.fixable(), "minutes": 10 + 2 * count.min(30)})
-    };
-    by_change(groups(audit, findings), |a, b| a == b).into_iter().map(describe).collect()
+        items.push(json!({"step": name, "kind": "package", "task": task, "steps": steps, "minutes": 60}));
+    }
+    if !step.commands.is_empty() {
+        let majors = step.packages.iter().filter(|verdict| verdict.status == Status::Upgrade && verdict.crosses_major);
+        let (task, minutes) = (format!("Install {}.", step.goal()), 15 + 20 * majors.count());
+        items.push(
+            json!({"step": name, "kind": "composer", "task": task, "commands": step.commands, "minutes": minutes}),
+        );
+    }
+    for change in &step.changes {
+        let minutes = 10 + 2 * change.count.min(30);
+        items.push(json!({"step": name, "kind": "code", "change": change.rule, "level": change.level, "task": change.title, "count": change.count, "fixable": change.fixable, "minutes": minutes}));
+    }
+    for (rule, title) in &step.chores {
+        items.push(json!({"step": name, "kind": "chore", "change": rule, "task": format!("{title}; `ascend fix` does that."), "minutes": 5}));
+    }
+    if step.moves_anything() {
+        for check in &step.manual_checks {
+            let advice = kb.entry(&check.rule).and_then(|rule| rule.advice.as_ref());
+            items.push(json!({"step": name, "kind": "manual", "change": check.rule, "task": check.title, "advice": advice, "minutes": 10}));
+        }
+        let task = "No error may remain, and the tests must pass on a freshly migrated test database. Then commit.";
+        items.push(json!({"step": name, "kind": "verify", "task": task, "commands": checks, "minutes": 30}));
+    }
+    items
 }

@@ -6,6 +6,7 @@ mod git;
 mod laravel;
 mod oracle;
 mod packages;
+mod skeleton;
 
 use std::path::{Path, PathBuf};
 
@@ -37,6 +38,11 @@ enum Task {
         #[arg(long)]
         write: bool,
     },
+    /// Write knowledge-base/skeleton from laravel/laravel
+    Skeleton {
+        /// The same folder as for `api`
+        mirrors: PathBuf,
+    },
     /// The table of package releases
     #[command(subcommand)]
     Packages(packages::Task),
@@ -54,6 +60,9 @@ fn main() -> Result<()> {
             api::generate(&mirrors, &libraries, &workspace_root().join("knowledge-base/api"))
         }
         Task::Laravel { write } => laravel::compare(&workspace_root().join("tests/fixtures"), write),
+        Task::Skeleton { mirrors } => {
+            skeleton::generate(&mirrors, &workspace_root().join("knowledge-base/skeleton/config.json"))
+        }
         Task::Packages(task) => packages::run(&task, &workspace_root().join("knowledge-base")),
         Task::Oracle { mirrors, php } => oracle::compare(&mirrors, &php),
     }

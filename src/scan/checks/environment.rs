@@ -1,18 +1,10 @@
 use super::Objection;
-use crate::{kb::Level, php::Node, scan::Scanner};
-
-/// The variables that the skeleton renamed, each with its former name.
-const RENAMED: [(&str, &str); 4] = [
-    ("BROADCAST_CONNECTION", "BROADCAST_DRIVER"),
-    ("CACHE_STORE", "CACHE_DRIVER"),
-    ("FILESYSTEM_DISK", "FILESYSTEM_DRIVER"),
-    ("MAIL_MAILER", "MAIL_DRIVER"),
-];
+use crate::{kb::Level, php::Node, project::EnvNames, scan::Scanner};
 
 /// Given a call of `env()` with a variable's new name: the templates that set only the old one.
 pub(super) fn set_by_old_name<'a>(scanner: &Scanner<'a>, call: Node<'a>) -> Option<Objection<'a>> {
     let name = scanner.app.text(call.argument(0)?)?;
-    let (new, old) = RENAMED.into_iter().find(|(new, _)| *new == name)?;
+    let (_, old, new) = EnvNames::RENAMED.into_iter().find(|(_, _, new)| *new == name)?;
     let names = &scanner.app.sources.env_names;
     let stale: Vec<&str> = names.files_with(old).filter(|file| names.files_with(new).all(|own| own != *file)).collect();
     let reads_old = |node: Node| node.string() == Some(old);

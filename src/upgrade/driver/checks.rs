@@ -1,0 +1,113 @@
+//! Runs the boot checks and the tests, before the upgrade and after each step.
+
+use super::{
+    Driver, Progress, Stop,
+    explain::{Evidence, headline},
+    results::{BOOT_CHECKS, DISCOVERY, Failure, Results, TestRun},
+    safety, summary,
+    toolchain::{JUNIT, SCRIPTS, Toolchain},
+};
+use crate::report::counted;
+
+impl Driver<'_> {
+    pub(super) fn record_baseline(&mut self) -> Result<(), Stop> {
+        (self.progress)(Progress::Step("Before the upgrade"));
+        let toolchain = self.toolchain(self.leg().from);
+        self.begin("Lock the packages from before the upgrade".to_owned())?;
+        let output = self.run("composer install", &toolchain.composer(&["install"]))?;
+        if output.succeeded {
+            self.commit()?;
+        } else {
+            self.set_aside("Composer")?;
+            self.state.note(format!("`composer install` failed before the upgrade: {}", headline(&output.text)));
+        }
+        self.forget_stale_caches();
+
+        let (mut results, failures) = self.boot(&toolchain, None)?;
+        for Failure { name, output } in failures {
+            (self.progress)(Progress::Done(&format!("Fails already: {name} ({})", headline(&output))));
+        }
+        results.tests = self.run_tests(&toolchain)?;
+        if let Some(cause) = results.tests.as_ref().and_then(TestRun::why_none_passed) {
+            (self.progress)(Progress::Done(&format!("No test passes: {cause}")));
+            self.state.note(format!("No test passed before the upgrade, so there was little to compare with: {cause}"));
+        }
+        self.state.expected = results.clone();
+        // An app that does not boot on this PHP says nothing of what should work afterwards.
+        if results.boot.get(DISCOVERY) == Some(&false) {
+            self.state.expected.boot.insert(DISCOVERY.to_owned(), true);
+        }
+        self.state.baseline = results;
+        Ok(())
+    }
+
+    /// The failures are those of checks that are expected to pass or, without expectations, all.
+    fn boot(&mut self, toolchain: &Toolchain, expected: Option<&Results>) -> Result<(Results, Vec<Failure>), Stop> {
+        let (mut results, mut failures) = (Results::default(), Vec::new());
+        if !self.open.project.root().join("artisan").exists() {
+            return Ok((results, failures));
+        }
+        self.scratch.fill(&SCRIPTS)?;
+        self.begin(String::new())?;
+        for (name, command) in BOOT_CHECKS {
+            let output = self.run(&format!("Checking: {name}"), &toolchain.artisan(&[command]))?;
+            results.boot.insert(name.to_owned(), output.succeeded);
+            if !output.succeeded && expected.is_none_or(|expected| expected.boot.get(name) == Some(&true)) {
+                failures.push(Failure { name: name.to_owned(), output: output.text });
+            }
+        }
+        let passed = results.boot.values().filter(|passed| **passed).count();
+        (self.progress)(Progress::Done(&format!("Boot checks: {passed} of {} pass", results.boot.len())));
+        self.set_aside("the boot checks")?;
+        Ok((results, failures))
+    }
+
+    fn run_tests(&mut self, toolchain: &Toolchain) -> Result<Option<TestRun>, Stop> {
+        let Some(command) = toolchain.tests(&self.open.project) else {
+            self.state.note(
+                "No tests were run: the app has no phpunit.xml, and no command was named with --test.".to_owned(),
+            );
+            return Ok(None);
+        };
+        if let Some(objection) = safety::objection(&self.open.project, &self.scratch, toolchain)? {
+            return Err(Stop(objection));
+        }
+        self.begin(String::new())?;
+        self.open.project.forget_compiled_views();
+        let output = self.run("Running the tests", &command);
+        let junit = self.scratch.take(JUNIT);
+        self.set_aside("the tests")?;
+        let tests = TestRun::read(output?, junit.as_deref());
+        (self.progress)(Progress::Done(&format!("Tests: {}", tests.describe())));
+        Ok(Some(tests))
+    }
+
+    pub(super) fn check(&mut self) -> Result<(), Stop> {
+        let (leg, expected) = (self.leg(), self.state.expected.clone());
+        let toolchain = self.toolchain(leg.to);
+        self.state.rejected = None;
+        self.forget_stale_caches();
+        let (mut results, mut failures) = self.boot(&toolchain, Some(&expected))?;
+        let sources = self.open.sources(&self.control)?;
+        // Every test of an app that does not boot would fail for the same reason.
+        if failures.iter().all(|failure| failure.name != DISCOVERY) {
+            results.tests = self.run_tests(&toolchain)?;
+            failures.extend(results.tests.iter().flat_map(|tests| tests.worse_than(expected.tests.as_ref(), &sources)));
+        } else {
+            results.tests = expected.tests;
+        }
+
+        let report = self.open.audit(leg.target(), &self.control)?;
+        if failures.is_empty() {
+            self.state.expected = results.clone();
+            let leg = &mut self.state.legs[self.state.position];
+            (leg.results, leg.left) = (Some(results), summary::left_for_a_person(&report, &self.open.kb));
+            return Ok(());
+        }
+        self.state.rejected = Some(results);
+        self.state.save(&self.scratch)?;
+        let root = self.open.project.root().to_string_lossy();
+        let evidence = Evidence { kb: &self.open.kb, report: &report, sources: &sources, root: &root };
+        Err(Stop(format!("{} newly failed.\n\n{}", counted(failures.len(), "check"), evidence.explain(&failures))))
+    }
+}

@@ -1,0 +1,328 @@
+//! `ascend upgrade`, with real git, Composer and PHP. The framework's code is Debian's Laravel, and the packages that
+//! Composer installs only say which version they are.
+
+#![cfg(unix)]
+
+use std::{
+    fs,
+    path::Path,
+    process::{Command, Stdio},
+    thread,
+    time::Duration,
+};
+
+use serde_json::{Value, json};
+
+use crate::{
+    checkouts::{commit_all, git, tree},
+    support::{App, Run, ascend, run},
+};
+
+const TEST: &str = "<?php
+namespace Tests;
+class ShopTest extends \\PHPUnit\\Framework\\TestCase {
+    function test_sum() { $this->assertSame(2, 1 + 1); }
+    function test_known_fault() { $this->fail('since long ago'); }
+    function test_price() { $this->assertSame(3, \\App\\Shop::price()); }
+}
+";
+
+/// As some apps do, it migrates while it boots.
+const PROVIDER: &str = "<?php
+namespace App;
+class Provider extends \\Illuminate\\Support\\ServiceProvider {
+    function boot() { \\Illuminate\\Support\\Facades\\DB::statement('drop table if exists orders'); }
+}
+";
+
+fn shop(price: &str) -> String {
+    format!("<?php\nnamespace App;\nclass Shop {{\n    static function price() {{ {price} }}\n}}\n")
+}
+
+struct Site {
+    app: App,
+    /// The packages, the user's settings and the developer's database.
+    outside: App,
+}
+
+impl Site {
+    fn new() -> Self {
+        let outside =
+            App::empty().with(".gitconfig", "[user]\nname = a\nemail = a@example.com\n").with("real.sqlite", "");
+        let package = |folder: &str, manifest: Value| {
+            outside.write(&format!("packages/{folder}/composer.json"), manifest.to_string())
+        };
+        for major in [8, 9, 10] {
+            let autoload = json!({"files": ["version.php"]});
+            package(
+                &format!("laravel-{major}"),
+                json!({"name": "laravel/framework", "version": format!("{major}.50.0"), "autoload": autoload}),
+            );
+            outside.write(&format!("packages/laravel-{major}/version.php"), format!("<?php const LARAVEL = {major};"));
+        }
+        package("phpunit", json!({"name": "phpunit/phpunit", "version": "9.6.0", "bin": ["phpunit"]}));
+        outside.write(
+            "packages/phpunit/phpunit",
+            "<?php require 'PHPUnit/Autoload.php'; PHPUnit\\TextUI\\Command::main();",
+        );
+        package("old", json!({"name": "acme/old", "version": "1.0.0", "require": {"laravel/framework": "^8.0"}}));
+        for major in [1, 2] {
+            package(&format!("tags-{major}"), json!({"name": "acme/tags", "version": format!("{major}.0.0")}));
+        }
+
+        let packages = json!({"type": "path", "url": outside.path().join("packages/*"), "options": {"symlink": false}});
+        let manifest = json!({
+            "require": {"laravel/framework": "^8.0", "acme/tags": "^1.0"},
+            "require-dev": {"phpunit/phpunit": "^9.6"},
+            "autoload": {"psr-4": {"App\\": "app/"}},
+            "scripts": {"post-update-cmd": ["@php artisan migrate:fresh --force"]},
+            "repositories": [packages, {"packagist.org": false}],
+        });
+        let app = App::empty().with("composer.json", format!("{manifest:#}"));
+        let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/booting-app");
+        tree(&fixture).iter().for_each(|(path, bytes)| app.write(&path.replace("dot-", "."), bytes));
+        let database = outside.path().join("real.sqlite");
+        let app = app
+            .with(".env", format!("DB_DATABASE=\"{}\"\n", database.display()))
+            .with("app/Provider.php", PROVIDER)
+            .with("app/Shop.php", shop("return 3;"))
+            .with("app/Post.php", "<?php\nnamespace App;\nclass Post extends \\Illuminate\\Database\\Eloquent\\Model {\n    protected $dates = ['seen_at'];\n}\n")
+            .with("tests/ShopTest.php", TEST);
+        let site = Self { app, outside };
+        site.tool(
+            "php",
+            &["-r", "(new PDO('sqlite:' . $argv[1]))->exec('create table orders (a)');", database.to_str().unwrap()],
+        );
+        site.tool("composer", &["install", "--no-scripts"]);
+        commit_all(site.app.path());
+        site
+    }
+
+    fn with_environment<'c>(&self, command: &'c mut Command) -> &'c mut Command {
+        command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", self.outside.path());
+        command.env("COMPOSER_ALLOW_SUPERUSER", "1").current_dir(self.app.path())
+    }
+
+    #[track_caller]
+    fn tool(&self, program: &str, arguments: &[&str]) {
+        let done = run(self.with_environment(Command::new(program).args(arguments)));
+        assert_eq!(done.code, 0, "{}{}", done.stdout, done.stderr);
+    }
+
+    fn upgrade(&self, arguments: &[&str]) -> Run {
+        run(self.with_environment(&mut ascend(self.app.path())).arg("upgrade").args(arguments))
+    }
+
+    fn git(&self, line: &str) -> String {
+        git(self.app.path(), &line.split(' ').collect::<Vec<_>>())
+    }
+
+    fn commit(&self, path: &str, text: impl AsRef<[u8]>) {
+        self.app.write(path, text);
+        self.git("add -A");
+        self.git("commit -qm Change");
+    }
+
+    /// Whatever the outcome, the work tree is clean.
+    #[track_caller]
+    fn expect(&self, arguments: &[&str], code: i32, words: &[&str]) -> Run {
+        let done = self.upgrade(arguments);
+        let said = format!("{}{}", done.stderr, done.stdout);
+        assert!(done.code == code && words.iter().all(|words| said.contains(words)), "{}: {said}", done.code);
+        assert_eq!(self.git("status --porcelain"), "");
+        done
+    }
+}
+
+#[test]
+#[ignore = "needs git, Composer and Debian's Laravel"]
+fn two_steps_end_on_a_new_branch_and_touch_nothing_else() {
+    let site = Site::new();
+    let (main, database) = (site.git("rev-parse main"), fs::read(site.outside.path().join("real.sqlite")).unwrap());
+    let summary = [
+        "# Upgrade from Laravel 8 to 10",
+        "| migrations on SQLite | passes | passes | passes |",
+        "| route cache | passes | passes | passes |",
+        "| tests | 2 pass, 1 fail | 2 pass, 1 fail | 2 pass, 1 fail |",
+        "yours to run: `@php artisan migrate:fresh --force`",
+    ];
+    site.expect(&["--to", "10"], 0, &summary);
+
+    assert_eq!(site.git("branch --show-current"), "upgrade-laravel-10\n");
+    let log = site.git("log --reverse --format=%s main..");
+    let subjects: Vec<&str> = log.lines().map(|subject| subject.split(':').next().unwrap()).collect();
+    assert_eq!(subjects, ["Require Laravel 9", "Install Laravel 9", "Fix", "Require Laravel 10", "Install Laravel 10"]);
+    assert!(site.git("log -1 --format=%b HEAD~2").contains("model-dates-removed"));
+    assert!(site.git("show HEAD:composer.lock").contains("10.50.0"));
+    assert_eq!(site.git("rev-parse main"), main);
+    assert_eq!(fs::read(site.outside.path().join("real.sqlite")).unwrap(), database);
+    let left: Vec<String> =
+        tree(site.app.path()).into_keys().filter(|path| path.contains("cache/") || path.contains("ascend")).collect();
+    assert_eq!(left, ["bootstrap/cache/.gitignore"]);
+    site.expect(&["--continue"], 2, &["No upgrade is under way"]);
+}
+
+#[test]
+#[ignore = "needs git, Composer and Debian's Laravel"]
+fn a_package_moves_in_a_step_of_its_own() {
+    let site = Site::new();
+    site.expect(&["--with", "acme/tags:2"], 0, &["# Upgrade to acme/tags 2", "- Install acme/tags 2"]);
+    assert_eq!(site.git("branch --show-current"), "upgrade-tags-2\n");
+}
+
+#[test]
+#[ignore = "needs git, Composer and Debian's Laravel"]
+fn a_test_that_newly_fails_stops_it_until_it_is_mended() {
+    let site = Site::new();
+    site.commit("app/Shop.php", shop("return LARAVEL < 9 ? 3 : new \\Swift_Message();"));
+    let cause = [
+        "Stopped on the way to Laravel 9",
+        "Fails: Tests\\ShopTest::test_price\n",
+        "At: app/Shop.php:4",
+        "Findings: app/Shop.php:4",
+    ];
+    assert!(!site.expect(&[], 1, &cause).stdout.contains("test_known_fault"));
+    site.expect(&[], 2, &["--continue"]);
+    site.expect(&["--continue"], 1, &cause);
+
+    site.app.write("app/Shop.php", shop("return 3;"));
+    assert!(site.upgrade(&["--continue"]).stderr.contains("uncommitted changes in app/Shop.php"));
+    site.git("commit -qam Mend");
+    site.expect(&["--continue"], 0, &["- Mend\n"]);
+}
+
+#[test]
+#[ignore = "needs git, Composer and Debian's Laravel"]
+fn an_app_that_no_longer_boots_stops_it_and_failures_can_be_accepted() {
+    let site = Site::new();
+    site.commit("app/Provider.php", PROVIDER.replace("function boot() {", "function boot() { LARAVEL < 9 or gone();"));
+    site.expect(&[], 1, &["Call to undefined function App\\gone()", "package discovery", "At: app/Provider.php:4"]);
+    site.expect(&["--continue", "--accept"], 0, &["| package discovery | passes | fails |", "were accepted"]);
+}
+
+#[test]
+#[ignore = "needs git, Composer and Debian's Laravel"]
+fn a_conflict_names_the_package_at_fault() {
+    let site = Site::new();
+    site.tool("composer", &["require", "--no-scripts", "acme/old:^1.0"]);
+    site.git("commit -qam Old");
+    site.expect(&[], 1, &["Composer could not install Laravel 9", "At fault: acme/old `^1.0`"]);
+    site.tool("composer", &["remove", "--no-update", "acme/old"]);
+    site.git("commit -qam Remove");
+    site.expect(&["--continue"], 0, &["- Install Laravel 9"]);
+}
+
+fn wait_for(what: &str, is_so: impl Fn() -> bool) {
+    assert!(
+        (0..1200).any(|_| is_so() || {
+            thread::sleep(Duration::from_millis(50));
+            false
+        }),
+        "{what}"
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs git, Composer and Debian's Laravel"]
+fn a_kill_leaves_no_child_and_the_next_run_goes_on() {
+    for signal in ["KILL", "INT"] {
+        let site = Site::new();
+        let pid_file = site.outside.path().join("pid");
+        let hang = "touch('half-done'); passthru('echo $$ > ~/pid; exec sleep 600');";
+        site.commit(
+            "app/Shop.php",
+            shop(&format!("if (LARAVEL > 8 && !is_file(getenv('HOME') . '/pid')) {{ {hang} }} return 3;")),
+        );
+        let mut command = ascend(site.app.path());
+        let mut driver = site.with_environment(&mut command).arg("upgrade").stderr(Stdio::null()).spawn().unwrap();
+        let grandchild = || fs::read_to_string(&pid_file).unwrap_or_default();
+        wait_for("the tests start", || grandchild().ends_with('\n'));
+        site.tool("sh", &["-c", &format!("kill -s {signal} {}", driver.id())]);
+        driver.wait().unwrap();
+        let stat = || fs::read_to_string(format!("/proc/{}/stat", grandchild().trim()));
+        wait_for("the tests end", || stat().map_or(true, |stat| stat.contains(") Z ")));
+
+        site.expect(&["--continue"], 0, &["wrote to half-done is in `git stash list`"]);
+    }
+}
+
+#[test]
+#[ignore = "needs git, Composer, Debian's Laravel and strace"]
+fn a_kill_between_any_two_writes_loses_nothing() {
+    let site = Site::new();
+    let finished = |site: &Site| (site.git("log --format=%s main.."), site.git("diff main -- app composer.json"));
+    site.expect(&["--to", "10", "--test", "true"], 0, &[]);
+    let (expected, mut kills) = (finished(&site), 0);
+    site.git("switch -q main");
+    site.git("branch -qD upgrade-laravel-10");
+    // Each run is killed a few renames after its start, so that it gets a little further than the last.
+    loop {
+        let inject = format!("inject=?rename,renameat,renameat2:signal=KILL:when={}", 3 + kills % 6);
+        let mut strace = Command::new("strace");
+        strace.args(["-o", "/dev/null", "-e", &inject, env!("CARGO_BIN_EXE_ascend"), "upgrade"]);
+        strace.args(if kills == 0 { &["--to", "10", "--test", "true"][..] } else { &["--continue"] });
+        let output = site.with_environment(&mut strace).output().unwrap();
+        if output.status.code().is_some() {
+            assert!(output.status.success() && kills > 5, "{output:?}");
+            break;
+        }
+        kills += 1;
+        assert!(kills < 100);
+    }
+    assert_eq!(finished(&site), expected);
+}
+
+#[test]
+#[ignore = "needs git, Composer and Debian's Laravel"]
+fn it_does_not_start_where_it_could_do_harm_or_could_not_finish() {
+    let site = Site::new();
+    site.app.write("notes.txt", "");
+    assert!(site.upgrade(&[]).stderr.contains("uncommitted changes in notes.txt"));
+    site.git("clean -qf");
+
+    site.app.write("bootstrap/cache/config.php", "<?php return [];");
+    site.expect(&[], 2, &["The config is cached"]);
+    fs::remove_file(site.app.path().join("bootstrap/cache/config.php")).unwrap();
+
+    let settings = "[upgrade.steps.10]\nphp = ['sh', '-c', 'echo PHP 8.0.30']\n";
+    site.outside.write(".config/ascend/config.toml", settings);
+    site.expect(&["--to", "10"], 2, &["The step to Laravel 10 needs PHP 8.1 or later", "runs PHP 8.0"]);
+    site.commit("ascend.toml", settings);
+    site.expect(&[], 2, &["may not name a command"]);
+    site.git("reset -q --hard HEAD~");
+
+    // The shell's variable wins over that of phpunit.xml.
+    let mut command = ascend(site.app.path());
+    let exported = run(site
+        .with_environment(&mut command)
+        .env("DB_DATABASE", site.outside.path().join("real.sqlite"))
+        .arg("upgrade"));
+    assert!(exported.stderr.contains("the same database"), "{}", exported.stderr);
+    site.commit(
+        "phpunit.xml",
+        fs::read_to_string(site.app.path().join("phpunit.xml")).unwrap().replace("DB_DATABASE", "OTHER"),
+    );
+    site.expect(&[], 2, &["the same database"]);
+    assert_eq!(site.git("branch"), "* main\n");
+    site.expect(&["--test", "A=1 php vendor/bin/phpunit && true"], 0, &["| tests | 1 fail | 1 fail |"]);
+}
+
+#[test]
+fn a_dry_run_prints_commits_and_commands_and_writes_nothing() {
+    let app =
+        App::on("9").with("artisan", "").with("phpunit.xml", "<phpunit/>").with("Dockerfile", "FROM php:8.0-fpm\n");
+    let app = app.with("app/a.php", "<?php\nDB::select(DB::raw('a'));\n");
+    let (before, done) = (tree(app.path()), app.run(&["upgrade", "--dry-run", "--to", "11"]));
+    for words in [
+        "(expression-as-sql, 1 place)",
+        "run     composer update --no-scripts",
+        "commit  Install Laravel 11",
+        "vendor/bin/phpunit",
+        "Use PHP 8.2",
+    ] {
+        assert!(done.code == 0 && done.stdout.contains(words), "{words}: {}{}", done.stdout, done.stderr);
+    }
+    assert_eq!(tree(app.path()), before);
+    assert!(app.run(&["upgrade"]).stderr.contains("not under git"));
+}
