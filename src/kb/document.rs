@@ -82,7 +82,7 @@ impl Entry {
         let regexes = self
             .top_patterns()
             .flat_map(Pattern::walk)
-            .flat_map(|pattern| pattern.matches.iter().chain(&pattern.string_matches));
+            .flat_map(|pattern| pattern.matches.iter().chain(&pattern.string_matches).chain(&pattern.name_matches));
         if let Some(error) = regexes.filter_map(|regex| regex.get().err()).next() {
             return Some(format!("detection.match.matches: {error}"));
         }

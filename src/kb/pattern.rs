@@ -41,6 +41,7 @@ pub struct Pattern {
     pub operator: List<Sign>,
     pub number: Option<Count>,
     pub string_matches: Option<LazyRegex>,
+    pub name_matches: Option<LazyRegex>,
     pub strict_types: Option<bool>,
 
     pub on: Types,
@@ -73,6 +74,8 @@ pub struct Pattern {
     pub child: List<Pattern>,
     pub returns: List<Pattern>,
     pub nearby: List<Pattern>,
+    pub earlier: List<Pattern>,
+    pub later: List<Pattern>,
     pub guarded_by: List<Pattern>,
     pub matches: Option<LazyRegex>,
     pub files: Names,
@@ -119,7 +122,15 @@ impl Pattern {
         let nested = lists
             .into_iter()
             .chain([&self.any, &self.all, &self.not, &self.has_attribute])
-            .chain([&self.parent, &self.child, &self.returns, &self.nearby, &self.guarded_by])
+            .chain([
+                &self.parent,
+                &self.child,
+                &self.returns,
+                &self.nearby,
+                &self.earlier,
+                &self.later,
+                &self.guarded_by,
+            ])
             .flat_map(|list| list.iter());
         std::iter::once(self)
             .chain(nested.chain(self.args.values()).chain(self.keyed.values()).flat_map(Self::walk))
@@ -207,6 +218,8 @@ pub enum Shape {
     /// `...$values`, or the `...` of `strlen(...)`.
     Spread,
     ArrowFunction,
+    /// `$object->$name()`.
+    DynamicCall,
     /// A method, function or closure.
     Function,
     /// `exit` or `die`.
@@ -278,6 +291,8 @@ pub enum Sign {
     Greater,
     #[serde(rename = ">=")]
     GreaterOrEqual,
+    #[serde(rename = "<=>")]
+    Spaceship,
     #[serde(rename = "instanceof")]
     Instanceof,
     #[serde(rename = "isset")]

@@ -123,6 +123,10 @@ pub enum Keyword {
     Folder,
     /// `__FILE__`.
     File,
+    /// `$object->$name()`.
+    DynamicCall,
+    /// `<=>`.
+    Spaceship,
 }
 
 /// What a class is named for, which decides what happens when it does not exist.
@@ -264,10 +268,18 @@ impl<'a> Node<'a> {
     }
 
     pub fn keyword(self) -> Option<Keyword> {
-        const ALL: [Keyword; 5] = [Keyword::Unset, Keyword::Exit, Keyword::Yield, Keyword::Folder, Keyword::File];
+        const ALL: [Keyword; 7] = [
+            Keyword::Unset,
+            Keyword::Exit,
+            Keyword::Yield,
+            Keyword::Folder,
+            Keyword::File,
+            Keyword::DynamicCall,
+            Keyword::Spaceship,
+        ];
         ALL.get(self.raw().data as usize)
             .copied()
-            .filter(|_| matches!(self.kind(), Kind::Isset | Kind::Throw | Kind::Other))
+            .filter(|_| matches!(self.kind(), Kind::Isset | Kind::Throw | Kind::Other | Kind::Binary(Operator::Other)))
     }
 
     /// The value of a string literal.

@@ -107,6 +107,7 @@ impl Lowering<'_> {
         let keyword = match expression.kind {
             ExprKind::Exit(_) => Keyword::Exit as u32,
             ExprKind::Yield(_) => Keyword::Yield as u32,
+            ExprKind::Binary(ref binary) if binary.op == BinaryOp::Spaceship => Keyword::Spaceship as u32,
             ExprKind::MagicConst(MagicConstKind::Dir) => Keyword::Folder as u32,
             ExprKind::MagicConst(MagicConstKind::File) => Keyword::File as u32,
             _ => NO_DATA,
@@ -244,7 +245,8 @@ impl Lowering<'_> {
         let is_on_object = matches!(kind, Kind::MethodCall | Kind::Property);
         let walk_owner = if is_on_object { Self::expression } else { Self::class_or_expression };
         if key == Key::NONE {
-            self.node(Kind::Other, span, |this| {
+            let keyword = if kind == Kind::MethodCall { Keyword::DynamicCall as u32 } else { NO_DATA };
+            self.named_node(Kind::Other, span, Key::NONE, keyword, |this| {
                 walk_owner(this, owner);
                 this.expression(name);
                 this.call_arguments(arguments, span);

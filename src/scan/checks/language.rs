@@ -8,7 +8,7 @@ use crate::{
         Scanner,
         api_checks::{Conflict, conflict},
     },
-    semantic::world::{ClassRef, World},
+    semantic::world::{ClassRef, Lookup, World},
     version::Series,
 };
 
@@ -127,4 +127,13 @@ pub(super) fn incompatible_overrides<'a>(scanner: &Scanner<'a>, node: Node<'a>) 
     };
     let has_own_parent = scanner.app.class(parent.key).is_some();
     class.members.iter().filter(|_| has_own_parent).filter_map(|member| objection(member.name.key)).collect()
+}
+
+/// Given a call: whether its receiver's class is known in full, and has no such method.
+pub(super) fn method_missing<'a>(scanner: &Scanner<'a>, call: Node<'a>) -> Option<Objection<'a>> {
+    let world = scanner.target();
+    let mut classes = world.receiver(call).classes().peekable();
+    let is_missing =
+        classes.peek().is_some() && classes.all(|class| matches!(world.lookup_on(class, call), Lookup::Missing));
+    is_missing.then(|| Objection::new(call, Level::Error, ""))
 }

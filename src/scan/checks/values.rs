@@ -3,9 +3,9 @@
 use super::Objection;
 use crate::{
     kb::{Level, Usage},
-    php::{Builtin, Key, Kind, Node},
+    php::{Builtin, Key, Kind, Node, Operator},
     scan::{Scanner, rules::is_used_as},
-    semantic::{flow::uses_of, guards::is_tested, infer::Inferred, names::CLOSURE, world::World},
+    semantic::{flow::uses_of, guards::is_tested, infer::Inferred, world::World},
 };
 
 /// Given a value: whether it is null, or comes from something that may be, with no test on the way.
@@ -75,12 +75,7 @@ fn is_passed_to(variable: Node, function: Key, position: usize) -> bool {
 /// Given a value: whether it is a generator, by its type or as the result of a function that yields.
 pub(super) fn generator<'a>(scanner: &Scanner<'a>, value: Node<'a>) -> Option<Objection<'a>> {
     let (world, call) = (scanner.start(), value.resolved());
-    let function = match call.kind() {
-        _ if world.value(call) == Inferred::object(CLOSURE) => None,
-        Kind::FunctionCall => world.global(call).and_then(|function| function.declaration),
-        Kind::MethodCall | Kind::StaticCall => world.target(call).and_then(|(_, found)| found.node()),
-        _ => None,
-    };
+    let function = world.callee(call).filter(|_| !call.is_callable_syntax());
     let is_generator =
         function.is_some_and(Node::yields) || world.value(value) == Inferred::object(const { Key::of("Generator") });
     is_generator.then(|| Objection::new(value, Level::Error, ""))
@@ -133,4 +128,44 @@ pub(super) fn partly_validated_array(rule: Node<'_>) -> Option<Objection<'_>> {
         pair.parent()?.items().filter_map(|(field, _)| field?.string()?.strip_prefix(&prefix)).collect();
     let names_keys = nested.iter().any(|key| *key != "*") && !rule.string()?.contains("array:");
     names_keys.then(|| Objection::new(rule, Level::Warning, format!("`{}`", prefix.trim_end_matches('.'))))
+}
+
+/// Given a call with two times of day: whether the second is the earlier one.
+pub(super) fn ends_before_it_starts<'a>(scanner: &Scanner<'a>, call: Node<'a>) -> Option<Objection<'a>> {
+    let time = |position| {
+        let text = scanner.app.text(call.argument(position)?)?;
+        text.split(':').map(|part| part.parse().ok()).collect::<Option<Vec<u32>>>()
+    };
+    (time(1)? < time(0)?).then(|| Objection::new(call, Level::Error, ""))
+}
+
+/// Given a cast's `set()`: whether it does anything with a null value but test it or give it back.
+pub(super) fn null_reaches_code<'a>(scanner: &Scanner<'a>, method: Node<'a>) -> Option<Objection<'a>> {
+    const MAX_HELPERS: usize = 3;
+    let throws = method.subtree().any(|node| node.kind() == Kind::Throw);
+    (throws || !is_safe_for_null(scanner.start(), method.params().nth(2)?, MAX_HELPERS))
+        .then(|| Objection::new(method, Level::Error, ""))
+}
+
+fn is_safe_for_null<'a>(world: &World<'a>, param: Node<'a>, helpers: usize) -> bool {
+    let is_safe_in_helper = |read: Node<'a>| {
+        let (call, argument) = read.as_argument().filter(|_| helpers > 0)?;
+        let param = world.callee(call)?.params().nth(argument.position)?;
+        let takes_null =
+            param.declared_type().is_none_or(|declared| declared.builtin.intersects(Builtin::NULL | Builtin::MIXED));
+        Some(takes_null && is_safe_for_null(world, param, helpers - 1))
+    };
+    let is_safe = |read: Node<'a>| {
+        let is_test = [Usage::Condition, Usage::Compared].into_iter().any(|usage| is_used_as(read, usage));
+        let is_harmless = |user: Node| {
+            matches!(user.kind(), Kind::Return | Kind::Instanceof | Kind::Binary(Operator::Coalesce))
+                || (user.kind() == Kind::Pair
+                    && user.ancestors().nth(1).is_some_and(|outer| outer.kind() == Kind::Return))
+                || (user.kind() == Kind::FunctionCall && user.is_named(&["is_*", "blank", "filled"]))
+                || user.is_nullsafe()
+        };
+        is_test || read.parent().is_some_and(is_harmless) || is_tested(read) || is_safe_in_helper(read) == Some(true)
+    };
+    let reads = param.parent().into_iter().flat_map(|function| function.all_named(param.key()));
+    reads.filter(|read| read.kind() == Kind::Variable).all(is_safe)
 }

@@ -216,6 +216,9 @@ impl<'a> Matcher<'_, 'a> {
             None => node.string().unwrap_or(node.text()).into(),
         };
         let app = self.world.app;
+        let is_near = |inner: &Pattern, is_placed: &dyn Fn(Node<'a>) -> bool| {
+            routine_of(node).subtree().any(|other| is_placed(other) && self.fits(inner, other))
+        };
         let has_keyed = |(key, inner): (&String, &Pattern)| {
             let has_the_key = |written: Node<'a>| app.text(written).is_some_and(|written| wildcard(key, &written));
             node.items().any(|(written, item)| written.is_some_and(has_the_key) && self.value_fits(inner, item))
@@ -250,9 +253,9 @@ impl<'a> Matcher<'_, 'a> {
             && unless_empty(&pattern.guarded_by, &|inner| {
                 conditions_around(node).flat_map(Node::subtree).any(|test| self.fits(inner, test))
             })
-            && unless_empty(&pattern.nearby, &|inner| {
-                routine_of(node).subtree().any(|other| other != node && self.fits(inner, other))
-            })
+            && unless_empty(&pattern.nearby, &|inner| is_near(inner, &|other| other != node))
+            && unless_empty(&pattern.earlier, &|inner| is_near(inner, &|other| other.subtree_end() <= node.id))
+            && unless_empty(&pattern.later, &|inner| is_near(inner, &|other| other.id >= node.subtree_end()))
             && pattern
                 .string_matches
                 .as_ref()

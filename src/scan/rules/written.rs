@@ -29,6 +29,7 @@ pub(super) fn fits_as_written<'a>(app: &AppIndex<'a>, pattern: &Pattern, node: N
         && (pattern.php_attribute.is_empty()
             || node.attributes().any(|attribute| is_named(app, attribute, &pattern.php_attribute)))
         && (pattern.operator.is_empty() || sign_of(node).is_some_and(|sign| pattern.operator.contains(&sign)))
+        && pattern.name_matches.as_ref().is_none_or(|regex| node.label().is_some_and(|name| regex.is_match(name)))
         && pattern.strict_types.is_none_or(|wanted| wanted == node.file.strict_types)
         && pattern.number.as_ref().is_none_or(|range| {
             let is_within = |number: f64| (*range.0.start() as f64..=*range.0.end() as f64).contains(&number);
@@ -146,6 +147,7 @@ fn has_shape(node: Node, shape: Shape) -> bool {
         Shape::Pair => kind == Kind::Pair,
         Shape::Spread => kind == Kind::Spread,
         Shape::ArrowFunction => kind == Kind::ArrowFunction,
+        Shape::DynamicCall => node.keyword() == Some(Keyword::DynamicCall),
         Shape::Function => node.is_function_like(),
         Shape::Exit => node.keyword() == Some(Keyword::Exit),
         Shape::Unset => node.keyword() == Some(Keyword::Unset),
@@ -220,7 +222,7 @@ fn sign_of(node: Node) -> Option<Sign> {
             Operator::LessOrEqual => Sign::LessOrEqual,
             Operator::Greater => Sign::Greater,
             Operator::GreaterOrEqual => Sign::GreaterOrEqual,
-            Operator::Other => return None,
+            Operator::Other => return (node.keyword() == Some(Keyword::Spaceship)).then_some(Sign::Spaceship),
         },
         Kind::Ternary => Sign::Ternary,
         Kind::Not => Sign::Not,

@@ -37,6 +37,17 @@ impl<'a> World<'a> {
         self.receiver(node).classes().find_map(|class| Some((class, self.lookup_on(class, node).found()?)))
     }
 
+    /// The app's own function or method that a call reaches.
+    pub fn callee(&self, call: Node<'a>) -> Option<Node<'a>> {
+        match call.kind() {
+            Kind::FunctionCall => self.global(call)?.declaration,
+            Kind::MethodCall | Kind::StaticCall | Kind::New => {
+                self.target(call)?.1.node().filter(|node| node.is_function_like())
+            }
+            _ => None,
+        }
+    }
+
     pub(super) fn method_result(&self, call: Node<'a>) -> Inferred {
         let receiver = self.receiver(call);
         let results = receiver.classes().filter_map(|class| {
