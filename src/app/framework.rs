@@ -73,7 +73,8 @@ pub fn commands<'a>(app: &AppIndex<'a>) -> Vec<Command> {
     let mut commands = Vec::new();
     for file in app.files().iter().filter(|file| !file.path.starts_with("tests/")) {
         for class in file.classes.iter().filter(|class| !class.flags.contains(Flags::ABSTRACT)) {
-            let mut parents = app.ancestry(class.name.key).into_iter().filter_map(|own| own.class.parent.as_ref());
+            let mut parents =
+                app.ancestry(class.name.key).into_iter().filter_map(|ancestor| ancestor.class.parent.as_ref());
             if !parents.any(|parent| parent.is_named("*Command") && app.class(parent.key).is_none()) {
                 continue;
             }
@@ -82,11 +83,11 @@ pub fn commands<'a>(app: &AppIndex<'a>) -> Vec<Command> {
                 Some(scope.value(app.member(class.name.key, MemberKind::Property, Key::exact(name))?.initial_value()?))
             };
             let attribute = |class: &str, position, name| {
-                let is_wanted = |own: &Node| {
-                    own.kind() == Kind::Attribute
-                        && own.receiver().and_then(Node::name).is_some_and(|own| own.is_named(class))
+                let is_wanted = |given: &Node| {
+                    given.kind() == Kind::Attribute
+                        && given.receiver().and_then(Node::name).is_some_and(|given| given.is_named(class))
                 };
-                node.children().find(is_wanted).map(|own| scope.argument(own, position, name))
+                node.children().find(is_wanted).map(|given| scope.argument(given, position, name))
             };
             let signature = property("signature")
                 .or_else(|| attribute("Signature", 0, "signature"))

@@ -47,8 +47,9 @@ fn check(folder: &Path) -> Result<u8, Error> {
     let kb = KnowledgeBase::built_in().with_folder(folder)?;
     let (entries, patterns) = (kb.own_entries(), kb.own_patterns());
     let of_patterns = patterns.iter().flat_map(|pattern| examples::check_pattern(&kb, pattern));
-    let failures: Vec<_> =
-        entries.iter().flat_map(|entry| fix::examples::check(&kb, entry)).chain(of_patterns).collect();
+    let of_examples = entries.iter().flat_map(|entry| fix::examples::check(&kb, entry)).chain(of_patterns);
+    let failures: Vec<String> =
+        kb.misspellings().into_iter().chain(of_examples.map(|failure| failure.to_string())).collect();
     let built_in = KnowledgeBase::built_in();
     let replacing = entries.iter().map(|entry| &entry.id).filter(|id| built_in.entry(id).is_some());
     let replacing =
@@ -59,7 +60,7 @@ fn check(folder: &Path) -> Result<u8, Error> {
     lines.extend(
         (!replacing.is_empty()).then(|| format!("note: These replace built-in ones: {}", replacing.join(", "))),
     );
-    lines.extend(failures.iter().map(ToString::to_string));
+    lines.extend(failures.iter().cloned());
     let patterns =
         if patterns.is_empty() { String::new() } else { format!(" and {}", counted(patterns.len(), "pattern")) };
     lines.push(format!(

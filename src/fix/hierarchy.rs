@@ -137,7 +137,7 @@ pub(super) fn rival_of_call<'a>(context: &'a Context<'a>, call: Node<'a>, new: &
             .lineage(class)
             .links
             .iter()
-            .any(|link| link.class.library().is_some() && link.class.own(MemberKind::Method, new_key).is_some())
+            .any(|link| link.class.library().is_some() && link.class.member(MemberKind::Method, new_key).is_some())
     };
     let is_override = world.receiver(call).classes().all(is_in_library)
         && !call.ancestors().any(|outer| outer.is(Kind::Method, new_key));

@@ -34,8 +34,8 @@ impl Arrival {
 
     /// Whether this Laravel allows the release, while the one before it allowed an older one.
     pub fn can_come_with(&self, laravel: Series) -> bool {
-        if let Some(own) = self.laravel() {
-            return own == laravel;
+        if let Some(version) = self.laravel() {
+            return version == laravel;
         }
         let before = Index::built_in().laravel_versions_covered.iter().rfind(|version| **version < laravel);
         self.library().zip(before).is_some_and(|(library, before)| {
@@ -47,7 +47,8 @@ impl Arrival {
     /// The Laravel versions with which it can come.
     pub fn steps(&self) -> Vec<Series> {
         let versions = Index::built_in().laravel_versions_covered.iter().copied();
-        self.laravel().map_or_else(|| versions.filter(|own| self.can_come_with(*own)).collect(), |own| vec![own])
+        self.laravel()
+            .map_or_else(|| versions.filter(|version| self.can_come_with(*version)).collect(), |version| vec![version])
     }
 
     /// Such as `laravel-11` or `carbon-3`.

@@ -99,16 +99,17 @@ impl KnowledgeBase {
         let fitting = |fits: &dyn Fn(Symbol) -> bool| -> Vec<SymbolChange> {
             namesakes.iter().filter(|change| fits(Symbol::parse(&change.symbol))).cloned().collect()
         };
-        let own = fitting(&|own| match own.class {
-            Some(class) => is_named(class) && own.name.is_some() == asked.name.is_some(),
+        let exact = fitting(&|symbol| match symbol.class {
+            Some(class) => is_named(class) && symbol.name.is_some() == asked.name.is_some(),
             None => asked.class.is_none() || asked.name.is_none(),
         });
-        match asked.class.filter(|_| own.is_empty() && asked.name.is_some()) {
+        match asked.class.filter(|_| exact.is_empty() && asked.name.is_some()) {
             Some(class) => {
                 let api = Api::whole();
                 let sources = api.sources_of(api.class_names().filter(|name| is_named(name)));
-                let inherited =
-                    fitting(&|own| own.name.is_some() && own.class.is_some_and(|own| sources.contains(&own)));
+                let inherited = fitting(&|symbol| {
+                    symbol.name.is_some() && symbol.class.is_some_and(|class| sources.contains(&class))
+                });
                 let is_removed = |change: &SymbolChange| change.change == search::Change::Removed;
                 if inherited.is_empty() {
                     self.changes_of(class).into_iter().filter(is_removed).collect()
@@ -116,8 +117,8 @@ impl KnowledgeBase {
                     inherited
                 }
             }
-            None if own.is_empty() => fitting(&|own| own.name.is_some() && !text.contains('\\')),
-            None => own,
+            None if exact.is_empty() => fitting(&|symbol| symbol.name.is_some() && !text.contains('\\')),
+            None => exact,
         }
     }
 

@@ -1,5 +1,6 @@
 //! Reads and validates the files that hold entries.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Arrival, Entry, Pattern, Remedy, definitions, file_glob, folder::typed};
@@ -16,9 +17,10 @@ pub struct KbError {
     pub problem: String,
 }
 
-#[derive(Deserialize)]
+#[derive(JsonSchema, Deserialize)]
 pub(super) struct Document {
     package: Option<String>,
+    #[schemars(with = "Option<String>")]
     version: Option<Series>,
     #[serde(rename = "breaking_changes", default)]
     entries: Vec<Entry>,

@@ -3,13 +3,14 @@
 use std::{fmt, str::FromStr};
 
 use globset::{Glob, GlobBuilder};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Arrival, Category, LazyRegex, List, Names, Pattern, Remedy, Severity};
 use crate::version::Series;
 
 /// How sure and how bad a finding is. Ordered from the least to the most.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Level {
     /// Deprecated, optional, or a guess on an unknown receiver.
@@ -47,7 +48,8 @@ impl FromStr for Level {
     }
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, JsonSchema, Deserialize)]
+#[schemars(rename = "Rule")]
 pub struct Entry {
     pub id: String,
     pub title: String,
@@ -79,6 +81,7 @@ pub struct Entry {
     /// The minor release of Laravel that brought the change, which an app on an earlier one still has ahead of it.
     pub since: Option<String>,
     /// The release, of the same package, that undid the change.
+    #[schemars(with = "Option<String>")]
     pub until: Option<Series>,
     #[serde(default)]
     pub when: Conditions,
@@ -103,7 +106,7 @@ pub struct Entry {
 }
 
 /// What must be true of the whole project for an entry to apply.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, JsonSchema, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Conditions {
     pub package: List<String>,
@@ -116,7 +119,7 @@ pub struct Conditions {
     pub always: bool,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, JsonSchema, Deserialize)]
 #[serde(default)]
 pub struct Detection {
     #[serde(rename = "match")]
@@ -133,6 +136,7 @@ pub struct Detection {
     pub manual: Option<String>,
     /// The predecessor's way: regular expressions on the text of the files that these globs name.
     #[serde(deserialize_with = "LazyRegex::for_files")]
+    #[schemars(with = "List<String>")]
     pub regex_patterns: List<LazyRegex>,
     pub file_patterns: List<String>,
 }
@@ -156,7 +160,7 @@ pub fn file_glob(text: &str) -> Result<Glob, globset::Error> {
 }
 
 /// Code, in which a line `// file: path` starts each file. The examples are the entry's tests.
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Debug, Default, JsonSchema, Deserialize, Serialize)]
 #[serde(default)]
 pub struct Examples {
     pub before: Option<String>,

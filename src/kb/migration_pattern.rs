@@ -67,7 +67,7 @@ static BUILT_IN: LazyLock<Vec<MigrationPattern>> = LazyLock::new(|| {
 impl KnowledgeBase {
     pub fn patterns(&self) -> impl Iterator<Item = &MigrationPattern> {
         let is_kept =
-            |pattern: &&MigrationPattern| self.own_patterns.iter().all(|own| own.entry.id != pattern.entry.id);
+            |pattern: &&MigrationPattern| self.own_patterns.iter().all(|custom| custom.entry.id != pattern.entry.id);
         BUILT_IN.iter().filter(is_kept).chain(&self.own_patterns)
     }
 

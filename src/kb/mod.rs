@@ -18,6 +18,7 @@ pub mod packages;
 mod pattern;
 mod predecessor;
 mod remedy;
+mod schema;
 pub mod search;
 mod upgrade_path;
 mod wildcard;
@@ -36,6 +37,7 @@ pub use self::{
     migration_pattern::MigrationPattern,
     pattern::{LazyRegex, Modifier, Names, Pattern, Shape, Sign, Slot, Types, Usage},
     remedy::Remedy,
+    schema::rule_schema,
     upgrade_path::{Span, UpgradePath},
     wildcard::wildcard,
 };
@@ -49,7 +51,7 @@ use crate::{
 #[derive(Default)]
 pub struct KnowledgeBase {
     built_in: Vec<LazyDocument>,
-    own: Vec<Entry>,
+    own_entries: Vec<Entry>,
     own_patterns: Vec<MigrationPattern>,
     own_paths: Vec<PathFile>,
     own_index: OnceLock<tantivy::Searcher>,
@@ -94,9 +96,9 @@ impl KnowledgeBase {
     /// Adds what a folder holds. An entry or pattern replaces any with its id that is built in or from an earlier folder.
     pub fn with_folder(mut self, folder: &std::path::Path) -> Result<Self, KbError> {
         let Folder { entries, patterns, paths, warnings } = Folder::load(folder)?;
-        self.own.retain(|earlier| entries.iter().all(|entry| entry.id != earlier.id));
-        self.own.extend(entries);
-        self.own.sort_by_key(|entry| entry.arrival.as_ref().map(|arrival| arrival.version));
+        self.own_entries.retain(|earlier| entries.iter().all(|entry| entry.id != earlier.id));
+        self.own_entries.extend(entries);
+        self.own_entries.sort_by_key(|entry| entry.arrival.as_ref().map(|arrival| arrival.version));
         self.own_patterns.retain(|earlier| patterns.iter().all(|pattern| pattern.entry.id != earlier.entry.id));
         self.own_patterns.extend(patterns);
         self.own_paths.extend(paths);
@@ -128,7 +130,7 @@ impl KnowledgeBase {
     pub fn entry(&self, id: &str) -> Option<&Entry> {
         let may_hold = |file: &&LazyDocument| file.entries.get().is_some() || file.text.contains(id);
         let built_in = self.built_in.iter().filter(may_hold).flat_map(LazyDocument::entries);
-        self.own.iter().chain(built_in).find(|entry| entry.id == id)
+        self.own_entries.iter().chain(built_in).find(|entry| entry.id == id)
     }
 
     /// The entries whose arrival is wanted, and those that have none.
@@ -136,13 +138,14 @@ impl KnowledgeBase {
         let documents = self.built_in.iter().filter(move |file| {
             file.arrival.get_or_init(|| Document::arrival_of(file.text)).as_ref().is_none_or(is_wanted)
         });
-        let kept =
-            documents.flat_map(LazyDocument::entries).filter(|entry| self.own.iter().all(|own| own.id != entry.id));
-        kept.chain(self.own.iter().filter(move |entry| entry.arrival.as_ref().is_none_or(is_wanted)))
+        let kept = documents
+            .flat_map(LazyDocument::entries)
+            .filter(|entry| self.own_entries.iter().all(|custom| custom.id != entry.id));
+        kept.chain(self.own_entries.iter().filter(move |entry| entry.arrival.as_ref().is_none_or(is_wanted)))
     }
 
     /// The entries that came from a team's own folders.
     pub fn own_entries(&self) -> &[Entry] {
-        &self.own
+        &self.own_entries
     }
 }

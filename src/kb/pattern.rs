@@ -3,13 +3,14 @@
 use std::{collections::BTreeMap, ops::RangeInclusive, sync::OnceLock};
 
 use regex::{Regex, RegexBuilder};
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
 use super::{Level, List, wildcard};
 use crate::php::{Builtin, Key};
 
 /// Describes a piece of code. Every field that is given must hold.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, JsonSchema, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Pattern {
     pub method: Names,
@@ -139,7 +140,7 @@ impl Pattern {
 }
 
 /// Names, any of which will do. `*` stands for anything, and case is ignored.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, JsonSchema, Deserialize)]
 pub struct Names(List<String>);
 
 impl Names {
@@ -157,8 +158,9 @@ impl Names {
 }
 
 /// Classes and the keywords of PHP's types, any of which will do.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, JsonSchema, Deserialize)]
 #[serde(from = "List<String>")]
+#[schemars(!from, with = "List<String>")]
 pub struct Types {
     pub builtin: Builtin,
     pub classes: Vec<Key>,
@@ -179,7 +181,7 @@ impl Types {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, JsonSchema, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Shape {
     Null,
@@ -229,7 +231,7 @@ pub enum Shape {
 }
 
 /// What a declaration is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, JsonSchema, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Modifier {
     Public,
@@ -249,7 +251,7 @@ pub enum Modifier {
 }
 
 /// An operator, as PHP writes it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, JsonSchema, Deserialize)]
 pub enum Sign {
     #[serde(rename = "=")]
     Assign,
@@ -314,7 +316,7 @@ pub enum Sign {
 }
 
 /// What the surrounding code does with a value.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, JsonSchema, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Usage {
     /// Nothing: the expression is a statement.
@@ -334,8 +336,9 @@ pub enum Usage {
 }
 
 /// An argument: `"0"`, `"0:name"` to find it by name too, `":name"` to find it only by name, or `"any"`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, JsonSchema, Deserialize)]
 #[serde(try_from = "String")]
+#[schemars(!try_from, with = "String")]
 pub enum Slot {
     At(usize, Option<Key>),
     Named(Key),
@@ -357,8 +360,9 @@ impl TryFrom<String> for Slot {
 }
 
 /// `"2"`, `"2+"` or `"0-1"`.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, JsonSchema, Deserialize)]
 #[serde(try_from = "String")]
+#[schemars(!try_from, with = "String")]
 pub struct Count(pub RangeInclusive<usize>);
 
 impl TryFrom<String> for Count {
@@ -374,8 +378,9 @@ impl TryFrom<String> for Count {
 }
 
 /// Compiled when first needed: most audits never reach most expressions.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, JsonSchema, Deserialize)]
 #[serde(from = "String")]
+#[schemars(!from, with = "String")]
 pub struct LazyRegex {
     pub source: String,
     /// `^` and `$` fit at each line.

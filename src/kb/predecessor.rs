@@ -2,6 +2,9 @@
 
 use serde_json::Value;
 
+/// Keys of its rules that mean nothing here.
+pub(super) const UNUSED_KEYS: [&str; 4] = ["automatable", "content_patterns", "example", "transformation"];
+
 pub(super) fn import_document(document: &mut Value) {
     if let Some(version) = document.get_mut("version").filter(|version| version.is_number()) {
         *version = version.to_string().into();

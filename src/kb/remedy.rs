@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Names, Types, pattern::Count};
 use crate::version::Series;
 
 /// One way to fix a finding. A rule's remedies are tried in order, and the first that gives a safe edit is taken.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, JsonSchema, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Remedy {
     /// Old and new names of a class, function, member, validation rule or string.
@@ -48,6 +49,7 @@ pub struct Remedy {
     /// The edited code also runs before the upgrade.
     pub compatible: bool,
     /// It does so if the upgrade starts at this Laravel version or a later one.
+    #[schemars(with = "Option<String>")]
     pub compatible_from: Option<Series>,
     /// Applied even to a note, without being asked for by its id.
     pub always: bool,

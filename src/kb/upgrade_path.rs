@@ -138,11 +138,12 @@ impl KnowledgeBase {
             let estimate = || self.steps(*part).map(|step| self.estimate(step.to)).sum();
             minutes = minutes.saturating_add(written.estimated_time_minutes.unwrap_or_else(estimate));
             match &written.difficulty {
-                Some(own) => difficulties.push(own.as_str()),
+                Some(stated) => difficulties.push(stated.as_str()),
                 None => difficulties.extend(self.guides(*part).map(|guide| guide.field("difficulty"))),
             }
         }
-        let hardest = difficulties.into_iter().max_by_key(|own| DIFFICULTIES.iter().position(|known| known == own));
+        let hardest =
+            difficulties.into_iter().max_by_key(|difficulty| DIFFICULTIES.iter().position(|known| known == difficulty));
         let stated = parts.iter().filter(|(_, written)| written.estimated_time_minutes.is_some()).count();
         UpgradePath {
             identifier: span.to_string(),

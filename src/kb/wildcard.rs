@@ -7,7 +7,7 @@ pub fn wildcard(pattern: &str, text: &str) -> bool {
         (pattern, text) = match (pattern, text, retry) {
             ([b'*'], ..) | ([], [], _) => return true,
             ([b'*', rest @ ..], ..) => *retry.insert((rest, text)),
-            ([own, rest @ ..], [next, more @ ..], _) if own.eq_ignore_ascii_case(next) => (rest, more),
+            ([wanted, rest @ ..], [next, more @ ..], _) if wanted.eq_ignore_ascii_case(next) => (rest, more),
             (.., Some((rest, [_, more @ ..]))) => *retry.insert((rest, more)),
             _ => return false,
         };

@@ -104,6 +104,9 @@ fn check_examples(kb: &KnowledgeBase, entry: &Entry, only: Option<&Entry>) -> Ve
     let unknown = named_checks.filter(|name| !checks::exists(name));
     let mut failures: Vec<Failure> =
         unknown.map(|name| failure(format!("there is no check named `{name}`"), "")).collect();
+    let is_generic = |id: &&String| kb.entry(id).is_some_and(|rule| rule.detection.api_model);
+    let unknown = entry.detection.api_rules.iter().filter(|id| !is_generic(id));
+    failures.extend(unknown.map(|id| failure(format!("the API model has no rule `{id}`"), "")));
     let Some((manifest, target)) = smallest_upgrade(kb, entry) else {
         return vec![failure("no upgrade that ascend knows reaches its package and version".to_owned(), "")];
     };
@@ -117,10 +120,13 @@ fn check_examples(kb: &KnowledgeBase, entry: &Entry, only: Option<&Entry>) -> Ve
         let problem = match scan_example(kb, only, fragment.as_ref().unwrap_or(code), &manifest, &target) {
             Ok(mut audit) if fragment.is_some() => {
                 let has_gained_tag =
-                    fragment.as_ref().is_some_and(|own| own.lines().count() > code.lines().count() + 1);
+                    fragment.as_ref().is_some_and(|wrapped| wrapped.lines().count() > code.lines().count() + 1);
                 audit.skipped.clear();
                 audit.findings.retain(|finding| finding.rule == entry.id);
-                audit.findings.iter_mut().for_each(|own| own.line -= u32::from(has_gained_tag && own.line > 1));
+                audit
+                    .findings
+                    .iter_mut()
+                    .for_each(|finding| finding.line -= u32::from(has_gained_tag && finding.line > 1));
                 judge(&audit, entry, is_bad)
             }
             Ok(audit) if is_manual => (audit.manual_checks.iter().any(|check| check.rule == entry.id) != is_bad)
@@ -140,8 +146,8 @@ fn judge(audit: &Audit, entry: &Entry, is_bad: bool) -> Option<String> {
     let has_notes =
         entry.level == Level::Note || entry.detection.patterns.iter().any(|pattern| pattern.level == Some(Level::Note));
     let floor = if entry.level == Level::Note || (is_bad && has_notes) { Level::Note } else { Level::Warning };
-    let own = audit.findings.iter().find(|finding| finding.rule == entry.id && finding.level >= floor);
-    match (own, is_bad) {
+    let reported = audit.findings.iter().find(|finding| finding.rule == entry.id && finding.level >= floor);
+    match (reported, is_bad) {
         (None, true) => {
             let others = audit.findings.iter().map(|finding| {
                 format!("{} {} {}", finding.level, finding.rule, finding.symbol.as_deref().unwrap_or_default())
@@ -149,16 +155,16 @@ fn judge(audit: &Audit, entry: &Entry, is_bad: bool) -> Option<String> {
             let others = others.collect::<Vec<_>>().join("; ");
             Some(if others.is_empty() { "missed".to_owned() } else { format!("missed (reported instead: [{others}])") })
         }
-        (Some(own), true) => {
+        (Some(reported), true) => {
             let twin = audit.findings.iter().find(|other| {
-                other.rule != own.rule
+                other.rule != reported.rule
                     && other.symbol.is_some()
                     && other.level > Level::Note
-                    && (&other.file, other.line, other.column) == (&own.file, own.line, own.column)
+                    && (&other.file, other.line, other.column) == (&reported.file, reported.line, reported.column)
             })?;
             Some(format!("reported twice: also as {} for {}", twin.rule, twin.symbol.as_deref()?))
         }
-        (Some(own), false) => Some(format!("false alarm on line {}", own.line)),
+        (Some(reported), false) => Some(format!("false alarm on line {}", reported.line)),
         (None, false) => None,
     }
 }

@@ -163,7 +163,7 @@ impl<'k> Auditor<'k> {
             .map(|(rule, evidence)| (rule, LazyCell::new(move || rule.concerns(composer, app, evidence))))
             .collect();
         let mut by_id: BTreeMap<&str, Vec<_>> = BTreeMap::new();
-        judged.iter().for_each(|own| by_id.entry(&own.0.entry.id).or_default().push(own));
+        judged.iter().for_each(|judgement| by_id.entry(&judgement.0.entry.id).or_default().push(judgement));
         // A team may use one id in several versions.
         let entry_of = |finding: &Finding| {
             // What is left over from an earlier step has the entry of that step.
@@ -185,9 +185,12 @@ impl<'k> Auditor<'k> {
         let mut manual_checks: Vec<ManualCheck> =
             manual.map(|(rule, _)| ManualCheck::new(rule.entry, upgrade.stops[rule.stop].laravel)).collect();
         manual_checks.sort_by_key(|check| check.version);
-        let reported: BTreeMap<_, _> = findings.iter().map(|own| ((own.rule.as_str(), own.version), own)).collect();
+        let reported: BTreeMap<_, _> =
+            findings.iter().map(|finding| ((finding.rule.as_str(), finding.version), finding)).collect();
         let mut described: BTreeMap<String, &Entry> = BTreeMap::new();
-        for ((rule, version), entry) in reported.into_iter().filter_map(|(key, own)| Some((key, entry_of(own)?))) {
+        for ((rule, version), entry) in
+            reported.into_iter().filter_map(|(key, finding)| Some((key, entry_of(finding)?)))
+        {
             if !std::ptr::eq(*described.entry(rule.to_owned()).or_insert(entry), entry) {
                 described.insert(format!("{rule}@{version}"), entry);
             }

@@ -47,7 +47,7 @@ type Edit<'f> = [Option<&'f PhpFile>; 2];
 impl Scan {
     pub(super) fn new(app: &AppIndex, results: Vec<Arc<ScannedFile>>, evidence: Arc<[Evidence]>) -> Self {
         let mut scanned = app.files().iter().peekable();
-        let files = app.sources.files.iter().filter(|file| scanned.next_if(|own| own.path == file.path).is_some());
+        let files = app.sources.files.iter().filter(|file| scanned.next_if(|kept| kept.path == file.path).is_some());
         Self {
             sources: app.sources.clone(),
             files: files.cloned().zip(results).collect(),
@@ -65,7 +65,7 @@ impl Scan {
         {
             return None;
         }
-        let position_now = |file: &PhpFile| app.files().binary_search_by(|own| own.path.cmp(&file.path)).ok();
+        let position_now = |file: &PhpFile| app.files().binary_search_by(|other| other.path.cmp(&file.path)).ok();
         let positions: Vec<Option<usize>> = self.files.iter().map(|(file, _)| position_now(file)).collect();
         let (mut added, mut edits): (BTreeMap<_, _>, Vec<Edit>) =
             (app.files().iter().enumerate().collect(), Vec::new());
@@ -86,7 +86,7 @@ impl Scan {
         for (earlier, (_, result)) in self.files.iter().enumerate() {
             place_of(earlier).into_iter().for_each(|position| results[position] = Some(result.clone()));
         }
-        Some(Kept { results, evidence: self.evidence.iter().map(|own| own.in_files(place_of)).collect() })
+        Some(Kept { results, evidence: self.evidence.iter().map(|evidence| evidence.in_files(place_of)).collect() })
     }
 
     /// Code that an edit took away may also be in a file that was never searched for it.

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use super::{index::AppIndex, names::CONSTRUCTOR};
+use super::{index::AppIndex, model::Model, names::CONSTRUCTOR};
 use crate::{
     kb::wildcard,
     php::{Key, Keyword, Kind, MemberKind, Node, Operator},
@@ -48,9 +48,9 @@ impl<'a> Value<'a> {
     }
 
     pub fn item(&self, key: &str) -> Option<&Self> {
-        let by_key = self.items().iter().rfind(|(own, _)| own.as_deref() == Some(key));
+        let by_key = self.items().iter().rfind(|(written, _)| written.as_deref() == Some(key));
         by_key
-            .or_else(|| self.items().iter().filter(|(own, _)| own.is_none()).nth(key.parse().ok()?))
+            .or_else(|| self.items().iter().filter(|(written, _)| written.is_none()).nth(key.parse().ok()?))
             .map(|(_, value)| value)
     }
 
@@ -65,9 +65,9 @@ impl<'a> Value<'a> {
 
     /// About how many bytes it takes.
     fn size(&self) -> usize {
-        let own = if let Self::Text(text) = self { text.len() } else { 0 };
+        let length = if let Self::Text(text) = self { text.len() } else { 0 };
         size_of::<Self>()
-            + own
+            + length
             + self.items().iter().map(|(key, item)| key.as_ref().map_or(0, String::len) + item.size()).sum::<usize>()
     }
 
@@ -114,7 +114,7 @@ impl<'i, 'a> Scope<'i, 'a> {
     pub fn callee(&self, call: Node<'a>) -> Option<Node<'a>> {
         match call.kind() {
             Kind::FunctionCall => {
-                self.app.global(MemberKind::Function, call.key()).map(|(file, own)| file.node(own.node))
+                self.app.global(MemberKind::Function, call.key()).map(|(file, function)| file.node(function.node))
             }
             Kind::MethodCall | Kind::StaticCall => self.app.member(owner(call)?, MemberKind::Method, call.key()),
             _ => None,
@@ -204,8 +204,9 @@ impl<'i, 'a> Scope<'i, 'a> {
                 let mut writes =
                     node.file.root().subtree().filter(|other| other.is(node.kind(), node.key()) && other.is_written());
                 if let Some(write) = writes.next() {
-                    let is_in_constructor =
-                        |assignment: &Node| assignment.parent().is_some_and(|own| own.is(Kind::Method, CONSTRUCTOR));
+                    let is_in_constructor = |assignment: &Node| {
+                        assignment.parent().is_some_and(|function| function.is(Kind::Method, CONSTRUCTOR))
+                    };
                     return Some(value(
                         write.parent().filter(is_in_constructor).filter(|_| writes.next().is_none())?.child(1)?,
                     ));
@@ -218,6 +219,11 @@ impl<'i, 'a> Scope<'i, 'a> {
                     None if node.written_name() == "namespace" => Value::Null,
                     _ => return None,
                 }
+            }
+            Kind::MethodCall
+                if node.key() == const { Key::of("getTable") } && node.receiver()?.resolved().kind() == Kind::New =>
+            {
+                Value::Text(Model::new(self.app, node.receiver()?.resolved().label()?).table()?)
             }
             Kind::FunctionCall | Kind::MethodCall | Kind::StaticCall => match self.callee(node) {
                 Some(function) => match function.returned_values().collect::<Vec<_>>()[..] {
@@ -242,7 +248,7 @@ impl<'i, 'a> Scope<'i, 'a> {
             None => return None,
         };
         let given = |position| call.argument(position).map(value);
-        let text = |position| given(position).map(|own| own.text());
+        let text = |position| given(position).map(|argument| argument.text());
 
         Some(Value::Text(match name.as_str() {
             "env" => {
@@ -252,7 +258,9 @@ impl<'i, 'a> Scope<'i, 'a> {
             }
             "collect" => return given(0),
             "array_merge" => {
-                return Some(Value::Array(call.arguments().flat_map(|own| items_of(value(own.value))).collect()));
+                return Some(Value::Array(
+                    call.arguments().flat_map(|argument| items_of(value(argument.value))).collect(),
+                ));
             }
             "glob" => {
                 let pattern = project_path(given(0)?.known()?);

@@ -97,9 +97,9 @@ fn tests_existence(test: Node, used: Node) -> bool {
         .or_else(|| used.string()?.rsplit('\\').next())
         .unwrap_or_else(|| used.written_name());
     let is_same_object = |argument: Node| {
-        used.receiver().is_some_and(|own| {
-            own.is_same_as(argument)
-                || own
+        used.receiver().is_some_and(|receiver| {
+            receiver.is_same_as(argument)
+                || receiver
                     .name()
                     .is_some_and(|class| argument.named_class().is_some_and(|tested| tested.key() == class.key))
         })

@@ -124,9 +124,9 @@ impl<'a> AppIndex<'a> {
         let (mut found, mut next) = (Vec::<AppClass>::new(), vec![class]);
         while let Some(key) = next.pop().filter(|_| found.len() < super::world::MAX_LINKS) {
             let is_new = |key| found.iter().all(|known| known.class.name.key != key);
-            if let Some(own) = self.class(key).filter(|_| is_new(key)) {
-                next.extend(own.class.parent.iter().chain(&own.class.traits).map(|name| name.key));
-                found.push(own);
+            if let Some(ancestor) = self.class(key).filter(|_| is_new(key)) {
+                next.extend(ancestor.class.parent.iter().chain(&ancestor.class.traits).map(|name| name.key));
+                found.push(ancestor);
             }
         }
         found
@@ -134,10 +134,12 @@ impl<'a> AppIndex<'a> {
 
     /// The declaration of a member that a class of the app has from the app's own code.
     pub fn member(&self, class: Key, kind: MemberKind, key: Key) -> Option<Node<'a>> {
-        self.ancestry(class).into_iter().find_map(|own| {
-            let member =
-                own.file.member(own.class, kind, key).filter(|member| !member.flags.contains(Flags::VIRTUAL))?;
-            Some(own.file.node(member.node))
+        self.ancestry(class).into_iter().find_map(|ancestor| {
+            let member = ancestor
+                .file
+                .member(ancestor.class, kind, key)
+                .filter(|member| !member.flags.contains(Flags::VIRTUAL))?;
+            Some(ancestor.file.node(member.node))
         })
     }
 
@@ -180,8 +182,8 @@ impl<'a> AppIndex<'a> {
         let all = || {
             let mut declarers: KeyMap<Vec<Key>> = KeyMap::default();
             for class in self.files.iter().flat_map(|file| &file.classes) {
-                for own in class.members.iter().filter(|own| !own.flags.contains(Flags::VIRTUAL)) {
-                    declarers.entry(own.name.key).or_default().push(class.name.key);
+                for member in class.members.iter().filter(|member| !member.flags.contains(Flags::VIRTUAL)) {
+                    declarers.entry(member.name.key).or_default().push(class.name.key);
                 }
             }
             declarers

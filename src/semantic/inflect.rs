@@ -93,7 +93,7 @@ type Pair = (&'static str, &'static str);
 
 fn inflect(noun: &str, direction: fn(Pair) -> Pair) -> String {
     let words = UNCOUNTABLE
-        .map(|own| (own, own))
+        .map(|word| (word, word))
         .into_iter()
         .chain(IRREGULAR.map(direction))
         .filter(|(from, _)| *from == last_word(noun));

@@ -68,8 +68,8 @@ impl<T> Derived<T> {
             (value, Arc::new(reads))
         });
         READS.with_borrow_mut(|reads| {
-            let lacking = reads.as_mut().filter(|own| !own.shared.iter().any(|known| Arc::ptr_eq(known, sources)));
-            lacking.map(|own| own.shared.push(sources.clone()))
+            let lacking = reads.as_mut().filter(|reads| !reads.shared.iter().any(|known| Arc::ptr_eq(known, sources)));
+            lacking.map(|reads| reads.shared.push(sources.clone()))
         });
         value
     }

@@ -48,7 +48,7 @@ impl Use {
             }
             Self::Relation => {
                 let ends = |call: Node| {
-                    [call.enclosing_class().map(|own| own.name.key), call.argument(0).and_then(class_named_by)]
+                    [call.enclosing_class().map(|class| class.name.key), call.argument(0).and_then(class_named_by)]
                 };
                 RELATIONS.into_iter().flat_map(calls).flat_map(ends).flatten().collect()
             }
@@ -70,7 +70,7 @@ fn member_use(node: Node) -> Option<Use> {
 /// The `active` of each `scopeActive()`.
 fn scopes_in(file: &PhpFile) -> impl Iterator<Item = &str> {
     let members = file.classes.iter().flat_map(|class| &class.members);
-    let methods = members.filter(|own| own.kind == MemberKind::Method && !own.flags.contains(Flags::VIRTUAL));
+    let methods = members.filter(|member| member.kind == MemberKind::Method && !member.flags.contains(Flags::VIRTUAL));
     let halves = methods.filter_map(|method| method.name.text.split_at_checked("scope".len()));
     halves.filter(|(start, _)| start.eq_ignore_ascii_case("scope")).map(|(_, name)| name)
 }

@@ -106,7 +106,7 @@ fn what_cannot_be_followed_makes_a_table_partial() {
     let create = "Schema::create('a', fn ($table) => $table->string('b'));";
     assert_eq!(schema(&migrated("10", &[create]))["status"], "complete");
     for step in [
-        "DB::statement('ALTER TABLE a MODIFY b text');",
+        "DB::statement('ALTER TABLE a CONVERT TO CHARACTER SET utf8mb4');",
         "Schema::table('a', fn ($table) => $table->money('price'));",
         "Schema::table('a', fn ($table) => NestedSet::columns($table));",
         "if (config('shop.small')) { return; } Schema::table('a', fn ($table) => $table->text('c'));",

@@ -116,7 +116,7 @@ impl<'a> Collector<'_, 'a> {
             },
             _ if let Some((body, rounds)) = scope.rounds(node) => {
                 let group = Group {
-                    conditional: group.conditional || body.subtree().any(|own| own.kind() == Kind::Jump),
+                    conditional: group.conditional || body.subtree().any(|node| node.kind() == Kind::Jump),
                     ..group.clone()
                 };
                 return rounds.iter().for_each(|round| self.enter(body, round, &group));
@@ -207,7 +207,7 @@ impl<'a> Collector<'_, 'a> {
         let Some(declaration) = Declaration::of(outermost, scope, self.detail) else {
             let Some(first) = chain(outermost).last() else { return };
             let name = first.written_name().to_ascii_lowercase();
-            match self.macros.iter().find(|(own, _)| *own == first.key()) {
+            match self.macros.iter().find(|(name, _)| *name == first.key()) {
                 Some(&(_, body)) => self.enter(body, &scope.entering(body, first), group),
                 None if is_plain_router_method(&name) => {}
                 None => self.unresolved(first, "it is a macro of a package"),

@@ -17,8 +17,8 @@ pub(super) fn middleware<'a>(scope: &Scope<'_, 'a>, action: &str) -> Vec<String>
     let (class, method) = action.split_once('@').unwrap_or((action, "__invoke"));
     let declared = |name| scope.app.member(Key::of(class), MemberKind::Method, name);
     let applies = |limit: &str, methods: Vec<String>| match limit {
-        "only" if !methods.is_empty() => methods.iter().any(|own| own == method),
-        "except" => methods.iter().all(|own| own != method),
+        "only" if !methods.is_empty() => methods.iter().any(|listed| listed == method),
+        "except" => methods.iter().all(|listed| listed != method),
         _ => true,
     };
     let chain_applies = |call: Node<'a>| {
@@ -33,8 +33,8 @@ pub(super) fn middleware<'a>(scope: &Scope<'_, 'a>, action: &str) -> Vec<String>
         return listed
             .flat_map(|(_, item)| match item {
                 Value::Code(code)
-                    if let Some(new) =
-                        std::iter::successors(Some(code), |own| own.receiver()).find(|own| own.kind() == Kind::New) =>
+                    if let Some(new) = std::iter::successors(Some(code), |link| link.receiver())
+                        .find(|link| link.kind() == Kind::New) =>
                 {
                     let limits_hold = [(1, "only"), (2, "except")]
                         .into_iter()
@@ -50,7 +50,9 @@ pub(super) fn middleware<'a>(scope: &Scope<'_, 'a>, action: &str) -> Vec<String>
             .collect();
     }
     let mut found = Vec::new();
-    for call in declared(CONSTRUCTOR).map(|own| calls_on_this(scope, own, MAX_PARENTS)).unwrap_or_default() {
+    for call in
+        declared(CONSTRUCTOR).map(|constructor| calls_on_this(scope, constructor, MAX_PARENTS)).unwrap_or_default()
+    {
         if call.key() == const { Key::of("authorizeResource") } {
             found.push(format!("can:{UNKNOWN}"));
         } else if call.key() == MIDDLEWARE {
@@ -77,7 +79,7 @@ fn calls_on_this<'a>(scope: &Scope<'_, 'a>, constructor: Node<'a>, parents: usiz
     calls
         .flat_map(|call| match scope.callee(call) {
             Some(parent) if call.key() == CONSTRUCTOR && parents > 0 => calls_on_this(scope, parent, parents - 1),
-            _ => call.receiver().filter(|own| own.kind() == Kind::This).map(|_| call).into_iter().collect(),
+            _ => call.receiver().filter(|receiver| receiver.kind() == Kind::This).map(|_| call).into_iter().collect(),
         })
         .collect()
 }

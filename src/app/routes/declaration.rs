@@ -75,7 +75,7 @@ impl<'s, 'a> Declaration<'s, 'a> {
         let mut attributes = Attributes::new();
         for (name, value) in self.before.iter().map(|link| self.attribute(*link)).chain(from_array) {
             let name = if name == "name" { "as".to_owned() } else { name };
-            attributes.retain(|(own, _)| *own != name || name == "withoutmiddleware");
+            attributes.retain(|(earlier, _)| *earlier != name || name == "withoutmiddleware");
             attributes.push((name, value));
         }
         attributes

@@ -61,9 +61,9 @@ impl Group {
             methods.push("HEAD".to_owned());
         }
         let mut middleware = Vec::new();
-        for own in self.middleware {
-            if !middleware.contains(&own) && (own == UNKNOWN || !self.excluded.contains(&own)) {
-                middleware.push(own);
+        for name in self.middleware {
+            if !middleware.contains(&name) && (name == UNKNOWN || !self.excluded.contains(&name)) {
+                middleware.push(name);
             }
         }
         self.assumes.sort();
@@ -77,7 +77,7 @@ impl Group {
             action,
             middleware,
             assumes: self.assumes,
-            uncertain: self.uncertain || self.excluded.iter().any(|own| own.contains(UNKNOWN)),
+            uncertain: self.uncertain || self.excluded.iter().any(|name| name.contains(UNKNOWN)),
             conditional: self.conditional,
             node,
         }

@@ -25,7 +25,7 @@ struct Options<'a>(Attributes<'a>);
 
 impl<'a> Options<'a> {
     fn all(&self, name: &str) -> impl DoubleEndedIterator<Item = &Value<'a>> {
-        self.0.iter().filter(move |(own, _)| own == name).map(|(_, value)| value)
+        self.0.iter().filter(move |(option, _)| option == name).map(|(_, value)| value)
     }
 
     fn get(&self, name: &str) -> Option<&Value<'a>> {
@@ -35,12 +35,12 @@ impl<'a> Options<'a> {
     /// The values of calls such as `name('index', …)` or `middlewareFor(['show'], …)` that concern `key`.
     fn all_for(&self, name: &str, key: &str) -> impl Iterator<Item = &Value<'a>> {
         let concerns =
-            move |call: &&Value| call.item("0").is_some_and(|keys| keys.texts().iter().any(|own| own == key));
+            move |call: &&Value| call.item("0").is_some_and(|keys| keys.texts().iter().any(|listed| listed == key));
         self.all(name).filter(concerns).filter_map(|call| call.item("1"))
     }
 
     fn lists(&self, name: &str, action: &str) -> Option<bool> {
-        Some(self.get(name)?.texts().iter().any(|own| own == action))
+        Some(self.get(name)?.texts().iter().any(|listed| listed == action))
     }
 
     fn wildcard(&self, resource: &str) -> String {
@@ -125,7 +125,7 @@ impl<'a> Declaration<'_, 'a> {
             self.finish(
                 group,
                 self.maker,
-                &methods.iter().map(|own| (*own).to_owned()).collect::<Vec<_>>(),
+                &methods.iter().map(|method| (*method).to_owned()).collect::<Vec<_>>(),
                 &uri,
                 action,
             )

@@ -32,6 +32,25 @@ const CHANGE: Key = Key::of("change");
 const TABLE_OPTIONS: [&str; 8] =
     ["engine", "charset", "collation", "comment", "temporary", "create", "innodb", "gettable"];
 
+/// What a call on a blueprint does to a column.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    Adds,
+    Changes,
+    Indexes,
+    /// It drops the column, or gives it another name.
+    TakesAway,
+    /// It gives another column this name.
+    Names,
+}
+
+pub struct Line<'a> {
+    /// The call on the blueprint.
+    pub call: Node<'a>,
+    pub effect: Effect,
+    pub column: String,
+}
+
 pub(super) struct Blueprint<'b, 'a> {
     /// Without the table, for as long as it is being changed.
     pub schema: &'b mut Schema<'a>,
@@ -51,10 +70,20 @@ impl<'a> Blueprint<'_, 'a> {
         let names = first.texts();
         let renamed = first.known().zip(second.as_deref());
         match (method.as_str(), method.strip_prefix("drop")) {
-            (kind, _) if INDEX_KINDS.contains(&kind) => self.add_index(kind, names, second),
+            (kind, _) if INDEX_KINDS.contains(&kind) => {
+                self.note_lines(call, Effect::Indexes, &names);
+                self.add_index(kind, names, second);
+            }
             ("rawindex", _) => self.add_index("index", names, second),
-            ("foreign", _) => self.add_foreign_key(call, names, second),
-            ("renamecolumn", _) if let Some((old, new)) = renamed => self.rename_column(old, new),
+            ("foreign", _) => {
+                self.note_lines(call, Effect::Indexes, &names);
+                self.add_foreign_key(call, names, second);
+            }
+            ("renamecolumn", _) if let Some((old, new)) = renamed => {
+                self.note_lines(call, Effect::TakesAway, &[old]);
+                self.note_lines(call, Effect::Names, &[new]);
+                self.rename_column(old, new);
+            }
             ("renameindex", _) if let Some((old, new)) = renamed => {
                 self.table
                     .indexes
@@ -69,7 +98,7 @@ impl<'a> Blueprint<'_, 'a> {
                 let before = count(self.table);
                 match kind {
                     "primary" => self.table.indexes.retain(|index| index.kind != kind),
-                    "foreign" => self.table.foreign_keys.retain(|own| own.name != name),
+                    "foreign" => self.table.foreign_keys.retain(|foreign| foreign.name != name),
                     _ => self.table.indexes.retain(|index| index.name != name),
                 }
                 // What it drops is known here under another name, or not at all.
@@ -79,6 +108,7 @@ impl<'a> Blueprint<'_, 'a> {
                 let names = self.scope.all_texts(call);
                 let indexed = names.iter().find(|name| method == "dropcolumn" && self.is_surely_indexed(name));
                 self.schema.indexed_drops.extend(indexed.map(|name| (call, name.clone())));
+                self.note_lines(call, Effect::TakesAway, &names);
                 self.drop_columns(&names);
             }
             (_, Some(shorthand)) => {
@@ -89,15 +119,36 @@ impl<'a> Blueprint<'_, 'a> {
             (other, _) if TABLE_OPTIONS.contains(&other) => {}
             _ => {
                 let made = columns::made_by(&method, call, self.scope);
-                self.table.partial |= made.is_empty();
-                if let Some(change) = chain(call).find(|link| made.is_empty() && link.key() == CHANGE) {
-                    *self.schema.change_runs.entry(change).or_default() += 1;
+                if made.is_empty() {
+                    self.unknown_column(call);
                 }
                 if method.ends_with("morphs") && !made.is_empty() {
                     self.add_index("index", made.iter().map(|column| column.name.clone()).collect(), second);
                 }
                 made.into_iter().for_each(|column| self.define(call, column));
             }
+        }
+    }
+
+    fn note_lines(&mut self, call: Node<'a>, effect: Effect, columns: &[impl AsRef<str>]) {
+        let Some(lines) = &mut self.schema.lines else { return };
+        let known = columns.iter().map(AsRef::as_ref).filter(|column| !column.contains(UNKNOWN));
+        lines.extend(known.map(|column| Line { call, effect, column: column.to_owned() }));
+    }
+
+    /// A column whose name or type is computed. If the call changes it, what that drops cannot be known.
+    pub fn unknown_column(&mut self, call: Node<'a>) {
+        self.table.partial = true;
+        if let Some(change) = chain(call).find(|link| link.key() == CHANGE) {
+            *self.schema.change_runs.entry(change).or_default() += 1;
+            let loss = Loss {
+                call: change,
+                table: self.key.clone(),
+                column: UNKNOWN.to_owned(),
+                modifiers: None,
+                doubt: None,
+            };
+            self.schema.losses.entry(self.key.clone()).or_default().push(loss);
         }
     }
 
@@ -113,7 +164,7 @@ impl<'a> Blueprint<'_, 'a> {
         table.columns.retain(|column| !names.contains(&column.name));
         table.indexes.iter_mut().for_each(|index| index.columns.retain(|column| !names.contains(column)));
         table.indexes.retain(|index| !index.columns.is_empty());
-        table.foreign_keys.retain(|own| own.columns.iter().all(|column| !names.contains(column)));
+        table.foreign_keys.retain(|foreign| foreign.columns.iter().all(|column| !names.contains(column)));
         self.schema.losses.entry(self.key.clone()).or_default().retain(|loss| !names.contains(&loss.column));
     }
 
@@ -121,7 +172,7 @@ impl<'a> Blueprint<'_, 'a> {
         let (key, table) = (self.key, &mut *self.table);
         let losses = self.schema.losses.get_mut(key).into_iter().flatten().map(|loss| &mut loss.column);
         let indexed = table.indexes.iter_mut().flat_map(|index| &mut index.columns);
-        let keyed = table.foreign_keys.iter_mut().flat_map(|own| &mut own.columns);
+        let keyed = table.foreign_keys.iter_mut().flat_map(|foreign| &mut foreign.columns);
         let rename = |name: &mut String| {
             if name == old {
                 new.clone_into(name);
@@ -135,7 +186,7 @@ impl<'a> Blueprint<'_, 'a> {
             .chain(keyed)
             .chain(losses)
             .for_each(rename);
-        self.schema.change_references(key, |own| own.references.iter_mut().for_each(rename));
+        self.schema.change_references(key, |foreign| foreign.references.iter_mut().for_each(rename));
     }
 
     fn index_name(&self, kind: &str, columns: &[String]) -> String {
@@ -178,13 +229,13 @@ impl<'a> Blueprint<'_, 'a> {
             .unwrap_or_else(|| self.index_name("foreign", &columns));
         let (on_delete, on_update) = (action("Delete"), action("Update"));
         self.table.partial |= on.contains(UNKNOWN) || name.contains(UNKNOWN);
-        self.table.foreign_keys.retain(|own| own.name != name);
+        self.table.foreign_keys.retain(|foreign| foreign.name != name);
         self.table.foreign_keys.push(ForeignKey { name, columns, references, on, on_delete, on_update });
     }
 
     fn define(&mut self, call: Node<'a>, mut column: Column) {
         // A column may be kept in a variable, and be modified by later statements.
-        let later = chain(call).next().into_iter().flat_map(uses_of).filter(|own| own.kind() == Kind::Variable);
+        let later = chain(call).next().into_iter().flat_map(uses_of).filter(|node| node.kind() == Kind::Variable);
         let mut links: Vec<Node> = std::iter::once(call).chain(later).flat_map(chain).collect();
         links.sort_by_key(|link| link.span().end);
         let change = links.iter().copied().find(|link| link.key() == CHANGE);
@@ -213,10 +264,11 @@ impl<'a> Blueprint<'_, 'a> {
         {
             self.add_index("primary", vec![column.name.clone()], None);
         }
+        self.note_lines(call, if change.is_some() { Effect::Changes } else { Effect::Adds }, &[&column.name]);
         if let Some(change) = change {
             self.note_change(change, &mut column, &stated);
         }
-        match self.table.columns.iter_mut().find(|own| own.name == column.name) {
+        match self.table.columns.iter_mut().find(|known| known.name == column.name) {
             Some(existing) => {
                 column.has_variants |= self.is_conditional && existing.modifiers != column.modifiers;
                 *existing = column;
@@ -226,7 +278,7 @@ impl<'a> Blueprint<'_, 'a> {
     }
 
     fn note_change(&mut self, call: Node<'a>, column: &mut Column, stated: &[&str]) {
-        let existing = self.table.columns.iter().find(|own| own.name == column.name && !own.partial);
+        let existing = self.table.columns.iter().find(|known| known.name == column.name && !known.partial);
         let is_dropped = |modifier: &str| match modifier {
             _ if stated.contains(&modifier) || NEVER_KEPT.contains(&modifier) => false,
             "charset" | "collation" => matches!(column.family(), Family::ShortText | Family::LongText),
@@ -235,8 +287,9 @@ impl<'a> Blueprint<'_, 'a> {
             "default" => !stated.contains(&"useCurrent"),
             _ => true,
         };
-        let lost = existing
-            .map(|old| old.modifiers.clone().into_iter().filter(|(own, _)| is_dropped(own)).collect::<Vec<_>>());
+        let lost = existing.map(|old| {
+            old.modifiers.clone().into_iter().filter(|(modifier, _)| is_dropped(modifier)).collect::<Vec<_>>()
+        });
         let has_variants = self.table.has_variants || existing.is_some_and(|old| old.has_variants);
         let loses = |modifiers: &[&str]| lost.iter().flatten().any(|(modifier, _)| modifiers.contains(modifier));
         let doubt = match existing {
@@ -256,7 +309,7 @@ impl<'a> Blueprint<'_, 'a> {
         let earlier = losses.iter_mut().filter(|loss| loss.column == column.name);
         earlier
             .filter_map(|loss| loss.modifiers.as_mut())
-            .for_each(|lost| lost.retain(|(own, _)| !stated.contains(own)));
+            .for_each(|lost| lost.retain(|(modifier, _)| !stated.contains(modifier)));
         if self.schema.change_keeps_modifiers {
             column.modifiers.extend(lost.iter().flatten().cloned());
         }
@@ -268,7 +321,7 @@ impl<'a> Blueprint<'_, 'a> {
 fn modify(column: &mut Column, links: &[Node]) -> Vec<&'static str> {
     let mut stated: Vec<&str> = column.modifiers.keys().copied().collect();
     for link in links {
-        let Some(modifier) = MODIFIERS.into_iter().find(|own| Key::of(own) == link.key()) else { continue };
+        let Some(modifier) = MODIFIERS.into_iter().find(|known| Key::of(known) == link.key()) else { continue };
         stated.push(modifier);
         match (modifier, link.arguments().next().map(|argument| (argument.value.kind(), argument.value.text()))) {
             ("default", Some((Kind::Null, _))) => column.modifiers.remove(modifier),

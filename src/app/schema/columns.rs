@@ -81,7 +81,7 @@ pub(super) fn made_by<'a>(method: &str, call: Node<'a>, scope: &Scope<'_, 'a>) -
         "addcolumn" => {
             let (type_name, name) = (scope.argument(call, 0, "type"), scope.argument(call, 1, "name"));
             let made = name.known().zip(type_name.known()).map(|(name, type_name)| column(name, type_name, &[]));
-            return made.map(|own| Column { partial: call.argument(2).is_some(), ..own }).into_iter().collect();
+            return made.map(|made| Column { partial: call.argument(2).is_some(), ..made }).into_iter().collect();
         }
         "softdeletes" | "softdeletesdatetime" => Some("deleted_at"),
         "ipaddress" => Some("ip_address"),
@@ -99,7 +99,7 @@ pub(super) fn made_by<'a>(method: &str, call: Node<'a>, scope: &Scope<'_, 'a>) -
         _ if kind.ends_with("morphs") => {
             modifiers.extend(method.starts_with("nullable").then_some("nullable"));
             let key_type =
-                kind.strip_suffix("morphs").filter(|own| own.starts_with('u')).unwrap_or("unsignedBigInteger");
+                kind.strip_suffix("morphs").filter(|kind| kind.starts_with('u')).unwrap_or("unsignedBigInteger");
             return vec![
                 column(&format!("{name}_type"), "string", &modifiers),
                 column(&format!("{name}_id"), key_type, &modifiers),

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Column, ForeignKey, Index, Table, TableKey};
 
 /// A word, a quoted text or a bracketed group, as written.
-type Token<'s> = &'s str;
+pub(super) type Token<'s> = &'s str;
 
 /// Splits SQL into tokens, leaving out comments. `,` and `;` are tokens of their own.
-fn tokens(sql: &str) -> Vec<Token<'_>> {
+pub(super) fn tokens(sql: &str) -> Vec<Token<'_>> {
     let (bytes, mut tokens) = (sql.as_bytes(), Vec::new());
     let (mut at, mut start, mut depth) = (0, 0, 0_usize);
     while let Some(rest) = bytes.get(at..).filter(|rest| !rest.is_empty()) {
@@ -48,7 +48,7 @@ fn quoted_length(text: &[u8], quote: u8) -> usize {
 }
 
 /// An identifier without its quotes and its schema.
-fn name(token: Token) -> String {
+pub(super) fn name(token: Token) -> String {
     token.rsplit('.').next().unwrap_or_default().trim_matches(['`', '"']).to_owned()
 }
 
@@ -96,7 +96,7 @@ pub(super) fn apply(tables: &mut BTreeMap<TableKey, Table>, connection: &str, sq
         } else {
             continue;
         };
-        if let Some(key) = table_name.map(|own| (connection.to_owned(), name(own)))
+        if let Some(key) = table_name.map(|token| (connection.to_owned(), name(token)))
             && let Some(table) = tables.get_mut(&key)
         {
             add_item(table, item);
@@ -109,7 +109,7 @@ pub(super) fn apply(tables: &mut BTreeMap<TableKey, Table>, connection: &str, sq
 /// Adds a column, an index or a foreign key.
 fn add_item(table: &mut Table, item: &[Token]) {
     let (given_name, item) = match item {
-        [keyword, own, rest @ ..] if keyword.eq_ignore_ascii_case("constraint") => (Some(name(own)), rest),
+        [keyword, token, rest @ ..] if keyword.eq_ignore_ascii_case("constraint") => (Some(name(token)), rest),
         _ => (None, item),
     };
     let mut groups = item.iter().filter(|token| token.starts_with('(')).map(|group| names_in(group));
@@ -146,7 +146,7 @@ fn referential_action(item: &[Token], event: &str) -> Option<String> {
     Some(words.get(..length)?.join(" ").to_lowercase())
 }
 
-fn add_column(table: &mut Table, item: &[Token]) {
+pub(super) fn add_column(table: &mut Table, item: &[Token]) {
     let [own_name, type_name, rest @ ..] = item else { return };
     let mut column = Column { name: name(own_name), type_name: type_name.to_ascii_lowercase(), ..Column::default() };
     let details = rest

@@ -1,5 +1,6 @@
 //! The database as the app's schema dumps and migrations leave it, found without running them.
 
+mod alter;
 mod blueprint;
 mod columns;
 mod dump;
@@ -16,7 +17,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use self::replay::migration_in;
 pub use self::{
-    replay::Loss,
+    blueprint::{Effect, Line},
+    replay::{Loss, lines_of},
     table::{Column, ForeignKey, Index, Table, TableKey},
 };
 use crate::{
@@ -52,6 +54,8 @@ pub struct Schema<'a> {
     /// What `config/database.php` falls back on; the environment may name another.
     pub default_connection: Option<String>,
     change_keeps_modifiers: bool,
+    /// Kept only by [`lines_of`].
+    lines: Option<Vec<Line<'a>>>,
 }
 
 impl<'a> Schema<'a> {
@@ -92,14 +96,14 @@ impl<'a> Schema<'a> {
     }
 
     pub fn column(&self, table: &str, column: &str) -> Option<&Column> {
-        self.table(table)?.columns.iter().find(|own| own.name == column && !own.partial)
+        self.table(table)?.columns.iter().find(|known| known.name == column && !known.partial)
     }
 
     /// The tables of this name on any connection, the default one first.
     fn tables_named(&self, name: &str) -> impl Iterator<Item = TableKey> {
         let first_from =
             |connection: String| self.tables.range((connection, String::new())..).next().map(|(key, _)| &key.0);
-        let connections = std::iter::successors(first_from(String::new()), move |own| first_from(format!("{own}\0")));
+        let connections = std::iter::successors(first_from(String::new()), move |last| first_from(format!("{last}\0")));
         connections
             .map(move |connection| (connection.clone(), name.to_owned()))
             .filter(|key| self.tables.contains_key(key))
@@ -120,7 +124,7 @@ impl<'a> Schema<'a> {
     fn change_references(&mut self, (connection, name): &TableKey, change: impl Fn(&mut ForeignKey)) {
         for key in self.referrers.get(name).cloned().unwrap_or_default().iter().filter(|key| key.0 == *connection) {
             if let Some(table) = self.tables.get_mut(key) {
-                table.foreign_keys.iter_mut().filter(|own| own.on == *name).for_each(&change);
+                table.foreign_keys.iter_mut().filter(|foreign| foreign.on == *name).for_each(&change);
                 self.note_references(key);
             }
         }
@@ -165,12 +169,16 @@ impl<'a> Schema<'a> {
 
     fn rename_table(&mut self, key: &TableKey, name: &str) {
         let renamed = (key.0.clone(), name.to_owned());
+        // Another branch of the migration has done it.
+        if !self.tables.contains_key(key) && self.tables.contains_key(&renamed) {
+            return;
+        }
         let mut losses = self.losses.remove(key).unwrap_or_default();
         losses.iter_mut().for_each(|loss| loss.table = renamed.clone());
         self.losses.insert(renamed.clone(), losses);
         let table = self.tables.remove(key).unwrap_or(Table { partial: true, ..Table::default() });
         self.tables.insert(renamed.clone(), table);
         self.note_references(&renamed);
-        self.change_references(key, |own| name.clone_into(&mut own.on));
+        self.change_references(key, |foreign| name.clone_into(&mut foreign.on));
     }
 }

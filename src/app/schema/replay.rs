@@ -5,10 +5,10 @@ use std::{
     collections::{BTreeSet, HashSet},
 };
 
-use super::{DEFAULT_CONNECTION, Schema, Table, TableKey, blueprint::Blueprint};
+use super::{DEFAULT_CONNECTION, Line, Schema, Table, TableKey, alter, blueprint::Blueprint};
 use crate::{
     app::topic::Topic,
-    php::{Key, Kind, MemberKind, Name, Node, PhpFile},
+    php::{Key, Keyword, Kind, MemberKind, Name, Node, Operator, PhpFile},
     semantic::{
         evaluate::{Scope, Value, argument},
         flow::chain,
@@ -72,14 +72,24 @@ pub(super) fn run<'a>(schema: &mut Schema<'a>, app: &AppIndex<'a>, dumped: &[&st
     let scope = Scope::new(app, &assumed);
     for (_, migration) in migrations(app).into_iter().filter(|(name, _)| !done.contains(name)) {
         let member = |kind, key| app.member(migration.class.name.key, kind, key);
-        let own_up = migration.class.member(MemberKind::Method, const { Key::of("up") });
-        let Some(up) = own_up.map(|up| migration.file.node(up.node)) else { continue };
+        let declared = migration.class.member(MemberKind::Method, const { Key::of("up") });
+        let inherited = || member(MemberKind::Method, const { Key::of("up") });
+        let Some(up) = declared.map(|up| migration.file.node(up.node)).or_else(inherited) else { continue };
         let connection = member(MemberKind::Property, const { Key::exact("connection") }).and_then(Node::initial_value);
         let connection = connection.and_then(|name| schema.connection(&scope.value(name)));
         let connection = connection.unwrap_or_else(|| DEFAULT_CONNECTION.to_owned());
         let mut replay = Replay { schema, connection, open: Vec::new(), entries: 0 };
         replay.enter(up, &scope, &Place::default());
     }
+}
+
+/// What one call of `Schema::table()` does to columns, in its order, wherever the call stands.
+pub fn lines_of<'a>(app: &AppIndex<'a>, call: Node<'a>) -> Vec<Line<'a>> {
+    let mut schema = Schema { lines: Some(Vec::new()), ..Schema::default() };
+    let mut replay =
+        Replay { schema: &mut schema, connection: DEFAULT_CONNECTION.to_owned(), open: Vec::new(), entries: 0 };
+    replay.schema_call(call, &Scope::new(app, &RefCell::default()), &Place::default());
+    schema.lines.unwrap_or_default()
 }
 
 struct Replay<'s, 'a> {
@@ -158,6 +168,11 @@ impl<'a> Replay<'_, 'a> {
                 _ = self.visit_children(node, scope, &place.conditional())
             }
             _ if node.is_call() => self.call(node, scope, place),
+            _ if node.keyword() == Some(Keyword::DynamicCall)
+                && let Some(key) = node.child(0).and_then(|receiver| place.table_of(receiver)) =>
+            {
+                self.change_table(key, scope, place, |blueprint| blueprint.unknown_column(node));
+            }
             _ => _ = self.visit_children(node, scope, place),
         }
         if matches!(node.kind(), Kind::Return | Kind::Jump) { Flow::Ends } else { Flow::GoesOn }
@@ -171,7 +186,13 @@ impl<'a> Replay<'_, 'a> {
             if holds == Some(true) && is_certain {
                 return self.visit(block, scope, place);
             }
-            if holds != Some(false) {
+            if holds != Some(false) && self.is_detour(statement, block) {
+                is_certain = false;
+                self.aside(block, scope, place);
+                if block.children().last().is_some_and(|last| last.kind() == Kind::Return) {
+                    flow = Flow::MayEnd;
+                }
+            } else if holds != Some(false) {
                 is_certain = false;
                 if self.visit(block, scope, &place.conditional()) != Flow::GoesOn {
                     flow = Flow::MayEnd;
@@ -179,6 +200,27 @@ impl<'a> Replay<'_, 'a> {
             }
         }
         flow
+    }
+
+    /// Whether a branch runs only on SQLite, in an app that uses it for no more than its tests.
+    fn is_detour(&self, statement: Node<'a>, block: Node<'a>) -> bool {
+        let Some(test) = statement.child(0).filter(|test| test.mentions(["sqlite"])) else { return false };
+        let is_for_sqlite = match test.kind() {
+            Kind::Binary(Operator::Equal | Operator::Identical) => statement.child(1) == Some(block),
+            Kind::Binary(Operator::NotEqual | Operator::NotIdentical) => statement.child(2) == Some(block),
+            _ => false,
+        };
+        is_for_sqlite && self.schema.default_connection.as_deref() != Some("sqlite")
+    }
+
+    /// Judges the `change()` calls of a branch, and leaves the tables as they were before it.
+    fn aside(&mut self, block: Node<'a>, scope: &Scope<'_, 'a>, place: &Place) {
+        let (tables, losses) = (self.schema.tables.clone(), std::mem::take(&mut self.schema.losses));
+        self.visit(block, scope, &place.conditional());
+        self.schema.tables = tables;
+        for (table, in_branch) in std::mem::replace(&mut self.schema.losses, losses) {
+            self.schema.losses.entry(table).or_default().extend(in_branch);
+        }
     }
 
     /// The outcome of `Schema::hasTable()` or `hasColumn()` on a database that the migrations build from nothing.
@@ -236,7 +278,7 @@ impl<'a> Replay<'_, 'a> {
         let mut table = self.schema.tables.remove(key).unwrap_or(Table { partial: true, ..Table::default() });
         table.partial |= place.is_conditional;
         // A new foreign key comes last.
-        let last_key = table.foreign_keys.last().map(|own| own.on.clone());
+        let last_key = table.foreign_keys.last().map(|foreign| foreign.on.clone());
         change(&mut Blueprint {
             schema: self.schema,
             scope,
@@ -244,7 +286,7 @@ impl<'a> Replay<'_, 'a> {
             table: &mut table,
             is_conditional: place.is_conditional,
         });
-        let gained_keys = table.foreign_keys.last().map(|own| own.on.clone()) != last_key;
+        let gained_keys = table.foreign_keys.last().map(|foreign| foreign.on.clone()) != last_key;
         self.schema.tables.insert(key.clone(), table);
         if gained_keys {
             self.schema.note_references(key);
@@ -274,8 +316,8 @@ impl<'a> Replay<'_, 'a> {
                 let mut place = place.clone();
                 if method == "create" {
                     // Behind `hasTable()` a table is made unless it is there, so it is there either way.
-                    let is_guarded = call.ancestors().any(|own| {
-                        own.kind() == Kind::If && own.child(0).is_some_and(|test| test.mentions(["hasTable"]))
+                    let is_guarded = call.ancestors().any(|outer| {
+                        outer.kind() == Kind::If && outer.child(0).is_some_and(|test| test.mentions(["hasTable"]))
                     });
                     place.is_conditional &= !is_guarded;
                     let partial = scope.argument(call, 0, "table").known().is_none();
@@ -300,7 +342,7 @@ impl<'a> Replay<'_, 'a> {
         Some(())
     }
 
-    /// SQL that makes a table or an index is read. Of what other SQL alters, nothing is certain any more.
+    /// SQL that makes a table or an index, or alters columns, is read. Of what other SQL alters, nothing is certain any more.
     fn raw_sql(&mut self, call: Node<'a>, scope: &Scope<'_, 'a>, place: &Place) {
         let Some(code) = call.argument(0).map(Node::resolved) else { return };
         let (value, connection) = (scope.value(code), self.connection_of(call, scope));
@@ -311,6 +353,9 @@ impl<'a> Replay<'_, 'a> {
         let (alters, creates) = (has("alter") || has("drop") || has("rename"), has("create"));
         if creates && !alters && !place.is_conditional && value.known().is_some() {
             return self.schema.read_sql(&connection, sql);
+        }
+        if value.known().is_some() && alter::apply(self.schema, &connection, sql, place.is_conditional).is_some() {
+            return;
         }
         if alters || creates || matches!(value, Value::Code(_)) {
             self.schema.note_unread(call);
@@ -330,6 +375,7 @@ impl<'a> Replay<'_, 'a> {
 fn is_on_schema(call: Node) -> bool {
     let mut receivers = std::iter::successors(call.receiver(), |node| node.resolved().receiver()).take(8);
     call.is_method_call()
-        && receivers
-            .any(|own| own.name().map_or(own.written_name(), Name::short).to_ascii_lowercase().contains("schema"))
+        && receivers.any(|receiver| {
+            receiver.name().map_or(receiver.written_name(), Name::short).to_ascii_lowercase().contains("schema")
+        })
 }

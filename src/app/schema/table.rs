@@ -92,7 +92,7 @@ impl Column {
     pub fn value_type(&self) -> Builtin {
         let name = self.type_name.to_ascii_lowercase();
         let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
-        let own = match () {
+        let value = match () {
             () if has(&["char", "string", "text", "uuid", "ulid", "enum"]) => Builtin::STRING,
             () if name == "id"
                 || (has(&["int", "increments", "foreignid", "serial"]) && !has(&["point", "interval"])) =>
@@ -101,6 +101,6 @@ impl Column {
             }
             () => Builtin::MIXED,
         };
-        if self.is_nullable() { own | Builtin::NULL } else { own }
+        if self.is_nullable() { value | Builtin::NULL } else { value }
     }
 }

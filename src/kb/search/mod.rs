@@ -128,7 +128,9 @@ impl KnowledgeBase {
 
     fn has_replaced(&self, built_in: &Stored) -> bool {
         match built_in {
-            Stored::Text(text) if text.kind == Kind::BreakingChange => self.own.iter().any(|own| own.id == text.id),
+            Stored::Text(text) if text.kind == Kind::BreakingChange => {
+                self.own_entries.iter().any(|own| own.id == text.id)
+            }
             Stored::Text(text) if text.kind == Kind::Pattern => {
                 self.own_patterns.iter().any(|own| own.entry.id == text.id)
             }
@@ -141,10 +143,10 @@ impl KnowledgeBase {
             let releases = arrivals.iter().map(|arrival| (arrival.package.clone(), arrival.version.to_string()));
             Some(Record::of_entry(kind, entry.json.as_ref()?, releases.collect()))
         };
-        let entries = self.own.iter().map(|own| record(Kind::BreakingChange, own, own.arrival.as_slice()));
+        let entries = self.own_entries.iter().map(|own| record(Kind::BreakingChange, own, own.arrival.as_slice()));
         let patterns = self.own_patterns.iter().map(|own| record(Kind::Pattern, &own.entry, &own.arrivals));
         let write = || schema::write(entries.chain(patterns).flatten(), RamDirectory::create()).and_then(open);
-        let has_own = !self.own.is_empty() || !self.own_patterns.is_empty();
+        let has_own = !self.own_entries.is_empty() || !self.own_patterns.is_empty();
         has_own.then(|| self.own_index.get_or_init(|| write().expect(IN_MEMORY)))
     }
 }

@@ -15,10 +15,10 @@ pub(in crate::scan) enum Conflict {
     TentativeReturnType,
 }
 
-pub(in crate::scan) fn conflict(world: &World, own: Found, inherited: Found) -> Option<Conflict> {
+pub(in crate::scan) fn conflict(world: &World, overriding: Found, inherited: Found) -> Option<Conflict> {
     let fatal = |reason: String| Some(Conflict::Fatal(reason));
     let is_abstract = inherited.has(Flags::ABSTRACT);
-    let is_constructor = own.member.name.key == CONSTRUCTOR;
+    let is_constructor = overriding.member.name.key == CONSTRUCTOR;
     if inherited.has(Flags::PRIVATE) && !is_abstract && !(is_constructor && inherited.has(Flags::FINAL)) {
         return None;
     }
@@ -28,21 +28,21 @@ pub(in crate::scan) fn conflict(world: &World, own: Found, inherited: Found) -> 
     if is_constructor && !is_abstract {
         return None;
     }
-    if own.has(Flags::STATIC) != inherited.has(Flags::STATIC) {
-        return fatal(format!("it must {}be static", if own.has(Flags::STATIC) { "not " } else { "" }));
+    if overriding.has(Flags::STATIC) != inherited.has(Flags::STATIC) {
+        return fatal(format!("it must {}be static", if overriding.has(Flags::STATIC) { "not " } else { "" }));
     }
     let is_traits_demand =
-        is_abstract && inherited.owner.header().kind == ClassKind::Trait && inherited.host == own.host;
-    if own.member.flags.restriction() > inherited.member.flags.restriction() && !is_traits_demand {
+        is_abstract && inherited.owner.header().kind == ClassKind::Trait && inherited.host == overriding.host;
+    if overriding.member.flags.restriction() > inherited.member.flags.restriction() && !is_traits_demand {
         return fatal(format!("it must be {}", inherited.member.flags.visibility()));
     }
-    match own.member.kind {
-        MemberKind::Method => parameter_conflict(world, own, inherited)
+    match overriding.member.kind {
+        MemberKind::Method => parameter_conflict(world, overriding, inherited)
             .map(Conflict::Fatal)
-            .or_else(|| return_conflict(world, own, inherited)),
-        MemberKind::Property => property_conflict(world, own, inherited).map(Conflict::Fatal),
+            .or_else(|| return_conflict(world, overriding, inherited)),
+        MemberKind::Property => property_conflict(world, overriding, inherited).map(Conflict::Fatal),
         _ => {
-            let (mine, theirs) = (declared(own), declared(inherited));
+            let (mine, theirs) = (declared(overriding), declared(inherited));
             let is_narrower = !mine.0.is_empty() && world.is_subtype(mine, theirs) != Some(false);
             (!theirs.0.is_empty() && !is_narrower)
                 .then(|| Conflict::Fatal(format!("its type must be `{:#}`", theirs.0)))
@@ -54,8 +54,8 @@ fn declared(found: Found) -> TypeIn {
     TypeIn(&found.member.declared, found.host)
 }
 
-fn parameter_conflict(world: &World, own: Found, inherited: Found) -> Option<String> {
-    let (mine, theirs) = (own.member, inherited.member);
+fn parameter_conflict(world: &World, overriding: Found, inherited: Found) -> Option<String> {
+    let (mine, theirs) = (overriding.member, inherited.member);
     let takes_anything = |param: &Param| param.declared.is_empty() || param.declared.builtin.contains(Builtin::MIXED);
     for position in 0..mine.params.len().max(theirs.params.len()) {
         let Some(expected) = theirs.param_at(position) else { break };
@@ -69,7 +69,7 @@ fn parameter_conflict(world: &World, own: Found, inherited: Found) -> Option<Str
         if expected.declared.is_empty() {
             return Some(format!("`${}` must have no type", param.name));
         }
-        if world.is_subtype(TypeIn(&expected.declared, inherited.host), TypeIn(&param.declared, own.host))
+        if world.is_subtype(TypeIn(&expected.declared, inherited.host), TypeIn(&param.declared, overriding.host))
             == Some(false)
         {
             return Some(format!("`${}` must accept `{:#}`", param.name, expected.declared));
@@ -82,13 +82,13 @@ fn parameter_conflict(world: &World, own: Found, inherited: Found) -> Option<Str
     (required > theirs.required_params()).then(|| format!("`${}` must be optional", mine.params[required - 1].name))
 }
 
-fn return_conflict(world: &World, own: Found, inherited: Found) -> Option<Conflict> {
-    if inherited.has(Flags::BY_REFERENCE) && !own.has(Flags::BY_REFERENCE) {
+fn return_conflict(world: &World, overriding: Found, inherited: Found) -> Option<Conflict> {
+    if inherited.has(Flags::BY_REFERENCE) && !overriding.has(Flags::BY_REFERENCE) {
         return Some(Conflict::Fatal("it must return by reference".to_owned()));
     }
-    let (mut mine, theirs) = (declared(own), declared(inherited));
+    let (mut mine, theirs) = (declared(overriding), declared(inherited));
     let string = Type { builtin: Builtin::STRING, ..Type::default() };
-    if mine.0.is_empty() && own.member.name.key == TO_STRING {
+    if mine.0.is_empty() && overriding.member.name.key == TO_STRING {
         mine.0 = &string;
     }
     if theirs.0.is_empty() || (!mine.0.is_empty() && world.is_subtype(mine, theirs) != Some(false)) {
@@ -101,11 +101,11 @@ fn return_conflict(world: &World, own: Found, inherited: Found) -> Option<Confli
     })
 }
 
-fn property_conflict(world: &World, own: Found, inherited: Found) -> Option<String> {
-    if own.has(Flags::READONLY) != inherited.has(Flags::READONLY) {
-        return Some(format!("it must {}be readonly", if own.has(Flags::READONLY) { "not " } else { "" }));
+fn property_conflict(world: &World, overriding: Found, inherited: Found) -> Option<String> {
+    if overriding.has(Flags::READONLY) != inherited.has(Flags::READONLY) {
+        return Some(format!("it must {}be readonly", if overriding.has(Flags::READONLY) { "not " } else { "" }));
     }
-    let (mine, theirs) = (declared(own), declared(inherited));
+    let (mine, theirs) = (declared(overriding), declared(inherited));
     let differs = |a, b| world.is_subtype(a, b) == Some(false);
     match (mine.0.is_empty(), theirs.0.is_empty()) {
         (true, true) => None,
@@ -116,15 +116,17 @@ fn property_conflict(world: &World, own: Found, inherited: Found) -> Option<Stri
 }
 
 /// A class and a trait that it uses may both declare a property only if they declare it alike.
-pub(super) fn trait_property_conflict(world: &World, own: Found, in_trait: Found) -> Option<String> {
-    let (mine, theirs) = (own.member, in_trait.member);
-    if mine.flags.restriction() != theirs.flags.restriction() || own.has(Flags::STATIC) != in_trait.has(Flags::STATIC) {
+pub(super) fn trait_property_conflict(world: &World, overriding: Found, in_trait: Found) -> Option<String> {
+    let (mine, theirs) = (overriding.member, in_trait.member);
+    if mine.flags.restriction() != theirs.flags.restriction()
+        || overriding.has(Flags::STATIC) != in_trait.has(Flags::STATIC)
+    {
         let is_static = if in_trait.has(Flags::STATIC) { " static" } else { "" };
         return Some(format!("the trait declares it as `{}{is_static}`", theirs.flags.visibility()));
     }
-    let is_promoted = own.node().is_some_and(|node| node.kind() == Kind::Param);
+    let is_promoted = overriding.node().is_some_and(|node| node.kind() == Kind::Param);
     let values_differ = mine.default != theirs.default && !is_promoted;
     let value = theirs.default.as_ref().map_or("another value".to_owned(), |value| format!("`{value}`"));
-    property_conflict(world, own, in_trait)
+    property_conflict(world, overriding, in_trait)
         .or_else(|| values_differ.then(|| format!("the trait gives it {value}; set it in the constructor")))
 }

@@ -20,7 +20,7 @@ use crate::{
 
 struct Violation<'a> {
     /// The class's member; none if it lacks one.
-    own: Option<Found<'a>>,
+    overriding: Option<Found<'a>>,
     inherited: Found<'a>,
     conflict: Conflict,
 }
@@ -36,7 +36,8 @@ impl<'a> Scanner<'a> {
     pub(super) fn check_declaration(&self, node: Node<'a>, breaks: &mut Vec<Break<'a>>) {
         let Some(class) = node.enclosing_class().map(|class| AppClass { file: node.file, class }) else { return };
         // A second declaration of a name, as in the `else` of a version test, is not the one that the index holds.
-        let is_indexed = matches!(self.target().class(node.key()), Some(ClassRef::App(own)) if own.node() == node);
+        let is_indexed =
+            matches!(self.target().class(node.key()), Some(ClassRef::App(overriding)) if overriding.node() == node);
         if !is_indexed || self.target().lineage(node.key()).links.iter().all(|link| link.class.library().is_none()) {
             return;
         }
@@ -54,10 +55,10 @@ impl<'a> Scanner<'a> {
     }
 
     fn describe(&self, class: AppClass<'a>, violation: &Violation<'a>) -> Option<Break<'a>> {
-        let Violation { own, inherited, conflict } = violation;
+        let Violation { overriding, inherited, conflict } = violation;
         let is_broken =
             |world: &World<'a>| violations(world, class).iter().any(|other| other.is_about_the_same_as(violation));
-        let theirs = if inherited.node().is_some() { own.unwrap_or(*inherited) } else { *inherited };
+        let theirs = if inherited.node().is_some() { overriding.unwrap_or(*inherited) } else { *inherited };
         let library = theirs.owner.library();
         // Against PHP's own classes, what is already so today evidently does not stop the app.
         if library.is_some_and(|library| self.api.library(library).name == PHP) && is_broken(self.start()) {
@@ -69,23 +70,24 @@ impl<'a> Scanner<'a> {
             MemberKind::Method => format!("{}::{}", inherited.owner.header().name, inherited.member.signature()),
             _ => inherited.symbol(),
         };
-        let node = own.and_then(Found::node).unwrap_or(class.node());
-        let (rule, level, message) = match (own, conflict) {
+        let node = overriding.and_then(Found::node).unwrap_or(class.node());
+        let (rule, level, message) = match (overriding, conflict) {
             (None, _) => {
                 let message = format!("`{}` must implement `{expected}` in {release}.", class.class.display_name());
                 (rule::ABSTRACT_METHOD_MISSING, Level::Error, message)
             }
-            (Some(own), Conflict::Fatal(reason)) => {
-                let message = format!("`{}` does not fit `{expected}` in {release}: {reason}.", own.short_symbol());
+            (Some(overriding), Conflict::Fatal(reason)) => {
+                let message =
+                    format!("`{}` does not fit `{expected}` in {release}: {reason}.", overriding.short_symbol());
                 (rule::OVERRIDE_INCOMPATIBLE, Level::Error, message)
             }
-            (Some(own), Conflict::TentativeReturnType) => {
-                if own.node()?.attribute(const { Key::of("ReturnTypeWillChange") }).is_some() {
+            (Some(overriding), Conflict::TentativeReturnType) => {
+                if overriding.node()?.attribute(const { Key::of("ReturnTypeWillChange") }).is_some() {
                     return None;
                 }
                 let message = format!(
                     "`{}` is deprecated in {release} without the return type of `{expected}`.",
-                    own.short_symbol()
+                    overriding.short_symbol()
                 );
                 (rule::RETURN_TYPE_MISSING, Level::Warning, message)
             }
@@ -104,26 +106,28 @@ fn violations<'a>(world: &World<'a>, class: AppClass<'a>) -> Vec<Violation<'a>> 
     let parent = header.parent.as_ref().map(|parent| world.lineage(parent.key));
     let is_new_here = |link: &Link| parent.as_ref().is_none_or(|parent| !parent.contains(link.class.key()));
     let mut found = Vec::new();
-    let mut compare = |own: Found<'a>, inherited: Found<'a>| {
-        if (own.node().is_none() || inherited.node().is_none()) && !std::ptr::eq(own.member, inherited.member) {
-            found.extend(conflict(world, own, inherited).map(|conflict| Violation {
-                own: Some(own),
+    let mut compare = |overriding: Found<'a>, inherited: Found<'a>| {
+        if (overriding.node().is_none() || inherited.node().is_none())
+            && !std::ptr::eq(overriding.member, inherited.member)
+        {
+            found.extend(conflict(world, overriding, inherited).map(|conflict| Violation {
+                overriding: Some(overriding),
                 inherited,
                 conflict,
             }));
         }
     };
 
-    let own_links = || lineage.links.iter().copied().take_while(|link| link.host == key);
-    for link in own_links() {
+    let class_links = || lineage.links.iter().copied().take_while(|link| link.host == key);
+    for link in class_links() {
         let Some(parent) = &header.parent else { break };
         for (kind, name) in link.class.own_keys() {
             if let Some(inherited) = nearest_in_library(world, parent.key, kind, name)
-                && let Some(own) = world.real(key, kind, name).filter(|own| own.owner.key() == link.class.key())
+                && let Some(overriding) = world.real(key, kind, name).filter(|overriding| overriding.owner.key() == link.class.key())
                 // An alias may give a trait's method another visibility, and a trait's property may repeat the parent's.
-                && (link.class.key() == key || (kind == MemberKind::Method && !is_adapted(header, own)))
+                && (link.class.key() == key || (kind == MemberKind::Method && !is_adapted(header, overriding)))
             {
-                compare(own, inherited);
+                compare(overriding, inherited);
             }
         }
     }
@@ -135,7 +139,7 @@ fn violations<'a>(world: &World<'a>, class: AppClass<'a>) -> Vec<Violation<'a>> 
         .as_ref()
         .and_then(|parent| parent.links.first())
         .is_some_and(|link| link.class.header().flags.contains(Flags::ABSTRACT));
-    let is_given = |own: Found| !own.has(Flags::ABSTRACT) || !is_concrete;
+    let is_given = |overriding: Found| !overriding.has(Flags::ABSTRACT) || !is_concrete;
     let mut missing = Vec::new();
     for &link in lineage.links.iter().skip(1) {
         let is_new = is_new_here(&link);
@@ -145,11 +149,13 @@ fn violations<'a>(world: &World<'a>, class: AppClass<'a>) -> Vec<Violation<'a>> 
         }
         for demanded in link.class.abstract_members().into_iter().map(|member| Found::new(link, member)) {
             match world.real(key, MemberKind::Method, demanded.member.name.key) {
-                Some(own) if is_given(own) && is_new && !is_adapted(header, own) => compare(own, demanded),
-                Some(own) if is_given(own) => {}
+                Some(overriding) if is_given(overriding) && is_new && !is_adapted(header, overriding) => {
+                    compare(overriding, demanded)
+                }
+                Some(overriding) if is_given(overriding) => {}
                 _ if is_concrete && is_fully_known && demanded.node().is_none() => {
                     missing.push(Violation {
-                        own: None,
+                        overriding: None,
                         inherited: demanded,
                         conflict: Conflict::Fatal(String::new()),
                     });
@@ -159,7 +165,7 @@ fn violations<'a>(world: &World<'a>, class: AppClass<'a>) -> Vec<Violation<'a>> 
         }
     }
     found.extend(missing);
-    found.extend(trait_clashes(world, header, &own_links().collect::<Vec<_>>()));
+    found.extend(trait_clashes(world, header, &class_links().collect::<Vec<_>>()));
     found
 }
 
@@ -194,8 +200,8 @@ fn trait_clashes<'a>(world: &World<'a>, class: &Class, links: &[Link<'a>]) -> Ve
                 .iter()
                 .filter(|member| !member.flags.intersects(Flags::VIRTUAL | Flags::ABSTRACT))
             {
-                let Some(other) = theirs.class.own(member.kind, member.name.key) else { continue };
-                let (own, inherited) = (Found::new(mine, member), Found::new(theirs, other));
+                let Some(other) = theirs.class.member(member.kind, member.name.key) else { continue };
+                let (overriding, inherited) = (Found::new(mine, member), Found::new(theirs, other));
                 let is_settled = || {
                     let excludes =
                         |rule: &TraitRule| matches!(rule, TraitRule::Exclude { method, .. } if *method == member.name);
@@ -204,7 +210,7 @@ fn trait_clashes<'a>(world: &World<'a>, class: &Class, links: &[Link<'a>]) -> Ve
                 };
                 let reason = match member.kind {
                     _ if other.flags.intersects(Flags::VIRTUAL | Flags::ABSTRACT) => None,
-                    MemberKind::Property => trait_property_conflict(world, own, inherited),
+                    MemberKind::Property => trait_property_conflict(world, overriding, inherited),
                     MemberKind::Method if !is_above() && !is_settled() => Some(format!(
                         "`{}` uses both traits, and must choose one with `insteadof`",
                         class.display_name()
@@ -212,7 +218,7 @@ fn trait_clashes<'a>(world: &World<'a>, class: &Class, links: &[Link<'a>]) -> Ve
                     _ => None,
                 };
                 clashes.extend(reason.map(|reason| Violation {
-                    own: Some(own),
+                    overriding: Some(overriding),
                     inherited,
                     conflict: Conflict::Fatal(reason),
                 }));

@@ -41,7 +41,7 @@ impl<'a> Scanner<'a> {
                     }
                     let is_still_useful = self.app.has_use(Use::Member, key)
                         || member.default.as_deref() == Some("[]")
-                        || lineage.links[1..].iter().any(|link| link.class.own(kind, key).is_some());
+                        || lineage.links[1..].iter().any(|link| link.class.member(kind, key).is_some());
                     (before, old, rule::OVERRIDE_UNUSED, if is_still_useful { Level::Note } else { Level::Warning })
                 }
                 (None, Some(new)) if kind == MemberKind::Method && !new.has(Flags::ABSTRACT) => {

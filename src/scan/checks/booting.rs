@@ -24,7 +24,7 @@ pub(super) fn instances<'a>(scanner: &Scanner<'a>, method: Node<'a>) -> Vec<Obje
     let Some(class) = method.enclosing_class() else { return Vec::new() };
     let is_trait = class.kind == ClassKind::Trait;
     let users = scanner.app.trait_users(class.name.key);
-    let model = std::iter::once(&class.name.key).chain(users).copied().find(|&own| world.is_a(own, MODEL));
+    let model = std::iter::once(&class.name.key).chain(users).copied().find(|&user| world.is_a(user, MODEL));
     let is_hook_of_trait = is_trait && name.eq_ignore_ascii_case(&format!("boot{}", class.name.short()));
     let model = match model {
         Some(model) if is_hook_of_trait || method.is_named(&["boot", "booting"]) => model,
@@ -57,7 +57,9 @@ fn makes_instance<'a>(world: &World<'a>, model: Key, call: Node<'a>, depth: usiz
         Kind::StaticCall if call.receiver().is_some_and(is_model) && !call.is_named(&["boot*"]) => {
             let found = world.lookup_on(model, call).found();
             match found.filter(|found| !found.has(Flags::VIRTUAL)).and_then(|found| found.node()) {
-                Some(own) => depth > 0 && run_at_once(own).any(|call| makes_instance(world, model, call, depth - 1)),
+                Some(method) => {
+                    depth > 0 && run_at_once(method).any(|call| makes_instance(world, model, call, depth - 1))
+                }
                 // `__callStatic()` makes an instance for each call that goes on to a query.
                 None => {
                     call.is_named(&MAKE_AN_INSTANCE)

@@ -36,10 +36,12 @@ const LATE_WORDS: [&str; 5] = ["*end*", "*until*", "*finish*", "*latest*", "*sto
 /// Given a call of `diffIn*()`: whether the code around it depends on what changed.
 pub(super) fn sign_or_fraction_matters(call: Node<'_>) -> Option<Objection<'_>> {
     let mut arguments = call.arguments();
-    let other = arguments.clone().find(|own| own.position == 0 && own.name != Some(const { Key::exact("absolute") }));
+    let other = arguments
+        .clone()
+        .find(|argument| argument.position == 0 && argument.name != Some(const { Key::exact("absolute") }));
     let other = other.map(|argument| argument.value).filter(|other| other.kind() != Kind::Null);
-    let states_sign =
-        arguments.any(|own| own.name.map_or(own.position == 1, |name| name == const { Key::exact("absolute") }));
+    let states_sign = arguments
+        .any(|argument| argument.name.map_or(argument.position == 1, |name| name == const { Key::exact("absolute") }));
     let was_whole = call.is_named(&["diffIn*"]) && !call.is_named(&["*Week*"]) || call.is_named(&["*Weeks"]);
     let uses = uses_of(call);
 

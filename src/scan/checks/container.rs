@@ -71,7 +71,7 @@ fn is_injected(name: Node) -> bool {
     method.filter(|method| method.kind() == Kind::Method).is_some_and(|method| {
         method.enclosing_class().is_some_and(|class| {
             let is_public =
-                class.member(MemberKind::Method, method.key()).is_some_and(|own| own.flags.restriction() == 0);
+                class.member(MemberKind::Method, method.key()).is_some_and(|action| action.flags.restriction() == 0);
             is_public && class.name.is_named("*Controller")
         })
     })

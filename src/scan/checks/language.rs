@@ -63,12 +63,13 @@ pub(super) fn dynamic_properties<'a>(scanner: &Scanner<'a>, file: Node<'a>) -> V
 fn sole_class<'a>(world: &World<'a>, object: Node<'a>) -> Option<Key> {
     if object.kind() == Kind::This {
         // A closure may be bound to another object.
-        return object.enclosing_function().filter(|own| own.kind() == Kind::Method)?.parent().map(Node::key);
+        return object.enclosing_function().filter(|function| function.kind() == Kind::Method)?.parent().map(Node::key);
     }
     let value = world.value(object);
     let is_sure = (value.builtin - Builtin::NULL).is_empty() && value.classes().count() == 1;
     // The object may be of a subclass that has `__set()`.
-    let is_exact = |class: &Key| world.class(*class).is_some_and(|own| !own.header().flags.contains(Flags::ABSTRACT));
+    let is_exact =
+        |class: &Key| world.class(*class).is_some_and(|found| !found.header().flags.contains(Flags::ABSTRACT));
     value.classes().next().filter(|class| is_sure && is_exact(class))
 }
 
@@ -78,7 +79,7 @@ fn refuses_new_properties(world: &World, class: Key) -> bool {
         ClassRef::App(class) => class.node().attribute(const { Key::of("AllowDynamicProperties") }).is_some(),
         ClassRef::Api(_) => const { [Key::of("stdClass"), Key::of("SimpleXMLElement")] }.contains(&ancestor.key()),
     };
-    world.class(class).is_some_and(|own| own.header().kind == ClassKind::Class)
+    world.class(class).is_some_and(|found| found.header().kind == ClassKind::Class)
         && !lineage.has_unknown_parent
         && !lineage.has_unknown_trait
         && !lineage.links.iter().any(|link| allows_them(link.class))
@@ -97,13 +98,14 @@ pub(super) fn static_calls<'a>(scanner: &Scanner<'a>, file: Node<'a>) -> Vec<Obj
         }
         let is_own = class.kind() == Kind::ClassName(Role::Own);
         let method = call.ancestors().find(|outer| outer.kind() == Kind::Method);
-        let has_this = method.zip(call.enclosing_class()).is_some_and(|(method, own)| {
-            let is_static =
-                own.member(MemberKind::Method, method.key()).is_some_and(|own| own.flags.contains(Flags::STATIC));
+        let has_this = method.zip(call.enclosing_class()).is_some_and(|(method, caller)| {
+            let is_static = caller
+                .member(MemberKind::Method, method.key())
+                .is_some_and(|caller| caller.flags.contains(Flags::STATIC));
             // `$this` may be of a subclass, and a closure may be bound to another object.
-            let may_fit = own.kind == ClassKind::Trait
-                || world.is_a(own.name.key, class.key())
-                || world.is_a(class.key(), own.name.key);
+            let may_fit = caller.kind == ClassKind::Trait
+                || world.is_a(caller.name.key, class.key())
+                || world.is_a(class.key(), caller.name.key);
             if is_static { is_own && call.enclosing_function() != Some(method) } else { may_fit }
         });
         (!has_this).then(|| Objection::new(call, Level::Error, format!("`{}`", found.short_symbol())))
@@ -120,9 +122,9 @@ pub(super) fn incompatible_overrides<'a>(scanner: &Scanner<'a>, node: Node<'a>) 
     };
     let objection = |name: Key| {
         let inherited = world.real(parent.key, MemberKind::Method, name).filter(|found| found.node().is_some())?;
-        let own = world.real(class.name.key, MemberKind::Method, name)?;
-        let method = own.node().filter(|method| method.parent() == Some(node))?;
-        let Conflict::Fatal(reason) = conflict(world, own, inherited)? else { return None };
+        let overriding = world.real(class.name.key, MemberKind::Method, name)?;
+        let method = overriding.node().filter(|method| method.parent() == Some(node))?;
+        let Conflict::Fatal(reason) = conflict(world, overriding, inherited)? else { return None };
         Some(Objection::new(method, Level::Error, format!("`{}`: {reason}", inherited.short_symbol())))
     };
     let has_own_parent = scanner.app.class(parent.key).is_some();

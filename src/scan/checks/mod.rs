@@ -102,7 +102,7 @@ const CHECKS: &[(&str, Check)] = &[
 ];
 
 pub fn exists(name: &str) -> bool {
-    CHECKS.iter().any(|(own, _)| *own == name) || ON_PIECES.iter().any(|(known, _)| *known == name)
+    CHECKS.iter().any(|(known, _)| *known == name) || ON_PIECES.iter().any(|(known, _)| *known == name)
 }
 
 type PieceCheck = for<'a> fn(&Scanner<'a>, &'a PhpFile, Piece<'a>) -> Option<Objection<'a>>;
@@ -126,5 +126,5 @@ pub(super) fn run_on_piece<'a>(
 }
 
 pub(super) fn run<'a>(name: &str, scanner: &Scanner<'a>, node: Node<'a>) -> Vec<Objection<'a>> {
-    CHECKS.iter().find(|(own, _)| *own == name).map(|(_, check)| check(scanner, node)).unwrap_or_default()
+    CHECKS.iter().find(|(known, _)| *known == name).map(|(_, check)| check(scanner, node)).unwrap_or_default()
 }

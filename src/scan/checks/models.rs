@@ -108,7 +108,7 @@ pub(super) fn transformed_attribute<'a>(scanner: &Scanner<'a>, call: Node<'a>) -
             .map_or(&*name, |(_, column)| column);
         let cast = model.cast(name);
         model.has_accessor(name)
-            || cast.is_some_and(|cast| cast.string().is_none_or(|own| !KEEP_THE_VALUE.contains(&own)))
+            || cast.is_some_and(|cast| cast.string().is_none_or(|cast| !KEEP_THE_VALUE.contains(&cast)))
     };
     let receiver = world.receiver(call);
     receiver

@@ -27,7 +27,7 @@ fn policy_of<'a>(scanner: &Scanner<'a>, model: Node<'a>) -> Option<Key> {
     let key = class_named_by(model)?;
     let providers = scanner.app.declarers(const { Key::exact("policies") }).iter();
     let maps = providers.filter_map(|&provider| scanner.start().own_property(provider, "policies"));
-    let listed = maps.flat_map(Node::items).find(|(own, _)| own.and_then(class_named_by) == Some(key));
+    let listed = maps.flat_map(Node::items).find(|(model, _)| model.and_then(class_named_by) == Some(key));
     let by_name = || {
         let short = model.named_class().filter(|class| matches!(class.kind(), Kind::ClassName(_)))?.name()?.short();
         let mut classes = scanner.app.files().iter().flat_map(|file| &file.classes);

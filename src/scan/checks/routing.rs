@@ -28,8 +28,10 @@ pub(super) fn misnamed_parameter<'a>(scanner: &Scanner<'a>, call: Node<'a>) -> O
         let address = format!("{}/{}", route.domain.as_deref().unwrap_or_default(), route.uri);
         let placeholders: Vec<&str> = address.split('{').skip(1).filter_map(|rest| rest.split('}').next()).collect();
         let bare = |placeholder: &str| placeholder.split([':', '?']).next().unwrap_or_default().to_owned();
-        let stray = keys.iter().find(|key| placeholders.iter().all(|own| bare(own) != **key))?;
-        let is_open = |own: &&&str| **own != "?" && !keys.contains(&&*bare(own)) && !has_default(scanner, &bare(own));
+        let stray = keys.iter().find(|key| placeholders.iter().all(|placeholder| bare(placeholder) != **key))?;
+        let is_open = |placeholder: &&&str| {
+            **placeholder != "?" && !keys.contains(&&*bare(placeholder)) && !has_default(scanner, &bare(placeholder))
+        };
         let open = placeholders.iter().filter(is_open).nth(unkeyed)?;
         let level = if open.ends_with('?') || route.is_partial() { Level::Warning } else { Level::Error };
         Some(Objection::new(call, level, format!("`{stray}` no longer fills `{{{open}}}`")))
@@ -67,11 +69,12 @@ fn has_default(scanner: &Scanner, placeholder: &str) -> bool {
 pub(super) fn domain_overlaps<'a>(scanner: &Scanner<'a>, _: Node<'a>) -> Vec<Objection<'a>> {
     let routes = scanner.app.routes();
     let covers = |later: &Route, earlier: &Route| {
-        let (own, other) = (later.uri.split('/'), earlier.uri.split('/'));
-        let fits =
-            |(own, other): (&str, &str)| own != "{?}" && (own == other || (own.starts_with('{') && !other.is_empty()));
-        own.clone().count() == other.clone().count()
-            && own.zip(other).all(fits)
+        let (segments, other) = (later.uri.split('/'), earlier.uri.split('/'));
+        let fits = |(segment, other): (&str, &str)| {
+            segment != "{?}" && (segment == other || (segment.starts_with('{') && !other.is_empty()))
+        };
+        segments.clone().count() == other.clone().count()
+            && segments.zip(other).all(fits)
             && later.methods.iter().any(|method| earlier.methods.contains(method))
     };
     let objection = |(position, route): (usize, &Route<'a>)| {

@@ -68,7 +68,7 @@ fn string_source<'a>(world: &World<'a>, value: Node<'a>) -> Option<&'static str>
 /// Whether the function around a variable passes it, at this position, to one of PHP's.
 fn is_passed_to(variable: Node, function: Key, position: usize) -> bool {
     let scope = variable.enclosing_function().unwrap_or(variable.file.root());
-    let takes_it = |call: Node| call.argument(position).is_some_and(|own| own.is(Kind::Variable, variable.key()));
+    let takes_it = |call: Node| call.argument(position).is_some_and(|given| given.is(Kind::Variable, variable.key()));
     variable.kind() == Kind::Variable && scope.all_named(function).any(takes_it)
 }
 
@@ -107,7 +107,7 @@ fn variables_of_class<'a>(world: &World<'a>, class: Node<'a>) -> impl Iterator<I
         _ => None,
     });
     let scope = class.enclosing_function().into_iter().flat_map(Node::subtree);
-    let reads = scope.filter(move |node| variable.is_some_and(|own| node.is(Kind::Variable, own.key())));
+    let reads = scope.filter(move |node| variable.is_some_and(|typed| node.is(Kind::Variable, typed.key())));
     reads.filter(move |read| world.value(*read) == Inferred::object(class.key()))
 }
 

@@ -19,7 +19,8 @@ pub(super) fn earlier_calls<'a>(call: Node<'a>, is_same: &dyn Fn(Node<'a>) -> bo
             Kind::Variable => changes_of(step),
             Kind::MethodCall | Kind::StaticCall if is_same(step) => {
                 calls.push(step);
-                own_member(step).map_or_else(|| Vec::from_iter(step.receiver()), |own| own.returned_values().collect())
+                own_member(step)
+                    .map_or_else(|| Vec::from_iter(step.receiver()), |method| method.returned_values().collect())
             }
             _ => continue,
         };
@@ -41,8 +42,8 @@ fn changes_of(read: Node<'_>) -> Vec<Node<'_>> {
     });
     let since = starts.clone().map(|start| start.id).max().unwrap_or(read.id);
     let between = (since..read.id).rev().take(MAX_DISTANCE).map(|id| read.file.node(id));
-    let uses = between.filter(|own| own.is(Kind::Variable, read.key()) && !is_in_other_branch(*own, read));
-    let chains = uses.filter_map(|own| std::iter::successors(own.chained(), |call| call.chained()).last());
+    let uses = between.filter(|node| node.is(Kind::Variable, read.key()) && !is_in_other_branch(*node, read));
+    let chains = uses.filter_map(|variable| std::iter::successors(variable.chained(), |call| call.chained()).last());
     let runs_first = |chain: &Node| {
         is_statement(*chain) && !chain.contains(read) && chain.enclosing_function() == read.enclosing_function()
     };

@@ -31,7 +31,7 @@ impl<'a> Scanner<'a> {
 /// An exact name beats a wildcard.
 fn best<'k>(entries: impl Iterator<Item = &'k Entry>, found: &Break) -> Option<&'k Entry> {
     let is_exact = |entry: &Entry| {
-        entry.detection.api.iter().any(|name| found.symbols.iter().any(|own| own.eq_ignore_ascii_case(name)))
+        entry.detection.api.iter().any(|name| found.symbols.iter().any(|symbol| symbol.eq_ignore_ascii_case(name)))
     };
     entries.filter(|entry| covers(entry, &entry.detection.api, found)).min_by_key(|entry| !is_exact(entry))
 }

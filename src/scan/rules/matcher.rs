@@ -121,9 +121,10 @@ impl<'a> Matcher<'_, 'a> {
                 node.name().is_some_and(|name| pattern.function.include(&name.text))
                     && self.world.global(node).is_none_or(|function| function.library.is_some())
             }
-            Kind::New => {
-                pattern.new.iter().any(|class| self.world.receiver(node).classes().any(|own| self.is_named(own, class)))
-            }
+            Kind::New => pattern
+                .new
+                .iter()
+                .any(|class| self.world.receiver(node).classes().any(|made| self.is_named(made, class))),
             Kind::ClassName(role) => {
                 !matches!(role, Role::Import | Role::Own | Role::Parent)
                     && (names_class() || node.name().is_some_and(|name| pattern.class.include(&name.text)))
@@ -132,7 +133,7 @@ impl<'a> Matcher<'_, 'a> {
             Kind::ClassConstant => {
                 pattern.constant.iter().filter_map(|name| name.split_once("::")).any(|(class, name)| {
                     wildcard(name, node.written_name())
-                        && self.world.receiver(node).classes().any(|own| self.is_named(own, class))
+                        && self.world.receiver(node).classes().any(|owner| self.is_named(owner, class))
                 })
             }
             Kind::Method => written(&pattern.declares_method),
@@ -153,7 +154,7 @@ impl<'a> Matcher<'_, 'a> {
     fn is_named(&self, class: Key, name: &str) -> bool {
         self.world.is_a(class, Key::of(name))
             || (name.contains('*')
-                && self.world.class(class).is_some_and(|own| wildcard(name, &own.header().name.text)))
+                && self.world.class(class).is_some_and(|found| wildcard(name, &found.header().name.text)))
     }
 
     /// How sure it is that a call or access is on one of the pattern's classes.
@@ -269,7 +270,8 @@ impl<'a> Matcher<'_, 'a> {
     /// What came before `get()` or `first()` was done to another object, which the change of class shows.
     fn is_built_with(&self, call: Node<'a>, names: &Names) -> bool {
         let classes = self.world.receiver(call).classes();
-        let is_same = |step: Node<'a>| self.world.value(step).classes().any(|own| classes.clone().any(|it| it == own));
+        let is_same =
+            |step: Node<'a>| self.world.value(step).classes().any(|class| classes.clone().any(|it| it == class));
         has_any(earlier_calls(call, &is_same), names)
     }
 
@@ -315,7 +317,7 @@ pub(super) fn config_key<'a>(pair: Node<'a>, folder: &str) -> Option<Vec<&'a str
 /// Here a `*` stays within one part of the key.
 pub(super) fn fits_config_key(pattern: &Pattern, key: &[&str]) -> bool {
     pattern.config.iter().any(|name| {
-        let mut own = name.split('.');
-        key.iter().all(|part| own.next().is_some_and(|own| wildcard(own, part))) && own.next().is_none()
+        let mut wanted = name.split('.');
+        key.iter().all(|part| wanted.next().is_some_and(|pattern| wildcard(pattern, part))) && wanted.next().is_none()
     })
 }

@@ -56,8 +56,9 @@ impl Evidence {
     }
 
     pub fn shows_all_of(&self, other: &Self) -> bool {
-        let shown = |own: &Self| [&own.wanted_code, &own.excluding_code].map(|witness| witness.get().is_some());
-        shown(self).into_iter().zip(shown(other)).all(|(own, theirs)| own || !theirs)
+        let shown =
+            |evidence: &Self| [&evidence.wanted_code, &evidence.excluding_code].map(|witness| witness.get().is_some());
+        shown(self).into_iter().zip(shown(other)).all(|(ours, theirs)| ours || !theirs)
     }
 }
 
@@ -77,10 +78,10 @@ impl Rule<'_> {
 /// `name`, `name:constraint` for some of its versions, or `name:direct` for a package that the app requires itself.
 fn has_package(composer: &Composer, condition: &str) -> bool {
     let Some((name, versions)) = condition.split_once(':') else { return composer.has(condition) };
-    let own = composer.versions(name);
-    versions
-        .parse()
-        .map_or(composer.requirement(name).is_some(), |wanted| own.is_some_and(|own| own.intersects(&wanted)))
+    let installed = composer.versions(name);
+    versions.parse().map_or(composer.requirement(name).is_some(), |wanted| {
+        installed.is_some_and(|installed| installed.intersects(&wanted))
+    })
 }
 
 /// A pattern at the top of a rule, and what a match of it means.
@@ -212,7 +213,12 @@ impl<'a> Scanner<'a> {
     }
 
     /// A hit comes with the position of its rule. Answers false if no rule watches nodes of this kind and name.
-    pub(super) fn apply_rules(&self, node: Node<'a>, own: &FileRules<'a>, hits: &mut Vec<(usize, Hit<'a>)>) -> bool {
+    pub(super) fn apply_rules(
+        &self,
+        node: Node<'a>,
+        file_rules: &FileRules<'a>,
+        hits: &mut Vec<(usize, Hit<'a>)>,
+    ) -> bool {
         let set = self.rules;
         let mut try_on = |watch: &Watch<'a>, node| self.try_watch(*watch, node, None, hits);
         match node.kind() {
@@ -221,7 +227,7 @@ impl<'a> Scanner<'a> {
             Kind::New => set.on_new.iter().for_each(|watch| try_on(watch, node)),
             Kind::String => {
                 let text = node.string().unwrap_or_default();
-                let fitting = own.on_strings.iter().filter(|watch| watch.pattern.string.include(text));
+                let fitting = file_rules.on_strings.iter().filter(|watch| watch.pattern.string.include(text));
                 fitting.for_each(|watch| try_on(watch, node));
                 let of_class = self.app.class_meant(node).and_then(|_| self.watches_of(node));
                 of_class
@@ -230,7 +236,7 @@ impl<'a> Scanner<'a> {
                     .filter(|watch| !watch.pattern.class.is_empty())
                     .for_each(|watch| try_on(watch, node));
             }
-            Kind::Pair if own.is_config => {
+            Kind::Pair if file_rules.is_config => {
                 let key = matcher::config_key(node, self.app.config_folder).unwrap_or_default();
                 let fitting = set.on_config.iter().filter(|watch| matcher::fits_config_key(watch.pattern, &key));
                 fitting.for_each(|watch| try_on(watch, node));

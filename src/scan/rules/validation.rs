@@ -53,8 +53,9 @@ pub(super) fn rules_under(place: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 /// The strings of a constant, property or method of the same class that gives all the rules of a field.
 fn kept_elsewhere(pair: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     let member = (pair.kind() == Kind::Pair).then(|| own_member(pair.child(1)?)).flatten();
-    let given =
-        member.and_then(|own| if own.is_function_like() { own.returned_values().last() } else { own.initial_value() });
+    let given = member.and_then(|member| {
+        if member.is_function_like() { member.returned_values().last() } else { member.initial_value() }
+    });
     let rules = given
         .into_iter()
         .flat_map(|all| std::iter::once(all).chain(all.children().filter(move |_| all.kind() == Kind::Array)));

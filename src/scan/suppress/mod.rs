@@ -110,7 +110,7 @@ impl Auditor<'_> {
         };
         let mut ranges: Vec<Range<usize>> = comments.iter().map(covered).collect();
         let unused: Vec<_> =
-            comments.iter().zip(&ranges).filter(|(_, range)| range.is_empty()).map(|(own, _)| own).collect();
+            comments.iter().zip(&ranges).filter(|(_, range)| range.is_empty()).map(|(comment, _)| comment).collect();
         ranges.sort_unstable_by_key(|range| range.start);
         let (mut is_covered, mut done) = (vec![false; places.len()], 0);
         for range in ranges {

@@ -119,7 +119,7 @@ impl<'a> World<'a> {
     fn event_heard_by(&self, listener: Key) -> Option<Inferred> {
         let providers = self.app.declarers(const { Key::exact("listen") }).iter();
         let events = providers.filter_map(|&provider| self.own_property(provider, "listen")).flat_map(Node::items);
-        let heard = events.filter(|(_, all)| all.items().any(|(_, own)| class_named_by(own) == Some(listener)));
+        let heard = events.filter(|(_, all)| all.items().any(|(_, listed)| class_named_by(listed) == Some(listener)));
         heard.filter_map(|(event, _)| self.event(event?)).reduce(Inferred::or)
     }
 

@@ -65,7 +65,7 @@ impl<'a> World<'a> {
             return None;
         }
         let name = call.written_name();
-        let is_one_of = |names: &[&str]| names.iter().any(|own| own.eq_ignore_ascii_case(name));
+        let is_one_of = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
         let is_model = self.is_a(class, MODEL);
         if is_model || self.is_a(class, ELOQUENT_BUILDER) || self.is_a(class, RELATION) {
             let model = if is_model { Some(class) } else { element };

@@ -23,7 +23,7 @@ impl<'a> World<'a> {
     /// The function that a call reaches, or the constant that a name does. Libraries load before the app's helpers.
     pub fn global(&self, node: Node) -> Option<Global<'a>> {
         let kind = if node.kind() == Kind::Constant { MemberKind::Constant } else { MemberKind::Function };
-        let own = |key| {
+        let from_app = |key| {
             let (file, member) = self.app.global(kind, key)?;
             Some(Global { member, library: None, declaration: Some(file.node(member.node)) })
         };
@@ -31,7 +31,7 @@ impl<'a> World<'a> {
             let (library, member) = self.api.global(kind, node.key())?;
             Some(Global { member, library: Some(library), declaration: None })
         };
-        node.namespaced_function().and_then(own).or_else(from_library).or_else(|| own(node.key()))
+        node.namespaced_function().and_then(from_app).or_else(from_library).or_else(|| from_app(node.key()))
     }
 
     pub(super) fn function_result(&self, call: Node<'a>) -> Inferred {

@@ -76,9 +76,9 @@ impl<'a> World<'a> {
             Some(target) if self.is_a(class, FACADE) => Inferred::object(target),
             _ => Inferred::object(class).holding(element),
         };
-        let own = if self.is_a(class, found.host) { same } else { Inferred::object(found.host) };
+        let declaring = if self.is_a(class, found.host) { same } else { Inferred::object(found.host) };
         let item = element.map_or(Inferred::UNKNOWN, Inferred::object);
-        value.replacing(Builtin::STATIC, same).replacing(Builtin::SELF, own).replacing(Builtin::ELEMENT, item)
+        value.replacing(Builtin::STATIC, same).replacing(Builtin::SELF, declaring).replacing(Builtin::ELEMENT, item)
     }
 
     fn inferred_from_code(&self, found: Found<'a>, declaration: Node<'a>) -> Inferred {
@@ -94,8 +94,8 @@ impl<'a> World<'a> {
                 // Most properties are set in the constructor, which spares a pass over the whole class.
                 let constructor = owner.file.member(owner.class, MemberKind::Method, CONSTRUCTOR);
                 let uses = |within: Node<'a>| within.all_named(declaration.key()).filter(|node| is_own(*node));
-                let constructor = constructor.map(|own| owner.file.node(own.node));
-                let within = constructor.filter(|own| uses(*own).next().is_some()).unwrap_or(owner.node());
+                let constructor = constructor.map(|method| owner.file.node(method.node));
+                let within = constructor.filter(|method| uses(*method).next().is_some()).unwrap_or(owner.node());
                 let assigned = uses(within).filter_map(Node::assigned_value);
                 // Subclasses and callers may assign anything else.
                 Inferred::any(assigned.map(of)).or(Inferred::UNKNOWN)

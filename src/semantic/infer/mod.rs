@@ -113,7 +113,7 @@ impl<'a> World<'a> {
     }
 
     fn variable(&self, node: Node<'a>) -> Inferred {
-        let own = || self.own_class(node);
+        let this = || self.own_class(node);
         let value = Inferred::any(node.origins().into_iter().map(|origin| match origin {
             // `$last = null;` before a loop is not what the variable holds when it is used.
             Origin::Value(id) if node.file.node(*id).kind() == Kind::Null => Inferred::UNKNOWN,
@@ -123,7 +123,7 @@ impl<'a> World<'a> {
             Origin::Param(_, ty) | Origin::Typed(ty) => {
                 let value = Inferred::from_type(ty).replacing(Builtin::ELEMENT, Inferred::UNKNOWN);
                 let placeholders = Builtin::SELF | Builtin::STATIC;
-                if value.builtin.intersects(placeholders) { value.replacing(placeholders, own()) } else { value }
+                if value.builtin.intersects(placeholders) { value.replacing(placeholders, this()) } else { value }
             }
             Origin::Unknown => Inferred::UNKNOWN,
         }));

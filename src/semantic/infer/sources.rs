@@ -45,8 +45,8 @@ impl<'a> World<'a> {
         }
         let controller = function.enclosing_class().filter(|class| class.name.is_named("*Controller"));
         let action = controller.and_then(|class| class.member(MemberKind::Method, function.key()));
-        action.is_some_and(|own| {
-            own.flags.restriction() == 0 && !own.flags.contains(Flags::STATIC) && own.name.key != CONSTRUCTOR
+        action.is_some_and(|action| {
+            action.flags.restriction() == 0 && !action.flags.contains(Flags::STATIC) && action.name.key != CONSTRUCTOR
         })
     }
 
@@ -57,7 +57,7 @@ impl<'a> World<'a> {
     fn is_call_on(&self, call: Node<'a>, class: Key, methods: &[&str]) -> bool {
         call.is_method_call()
             && call.is_named(methods)
-            && self.receiver(call).classes().any(|own| self.acts_as(own, class))
+            && self.receiver(call).classes().any(|receiver| self.acts_as(receiver, class))
     }
 
     /// Why a value may be null, where the project itself says so. Docblocks say it far too often to go by.

@@ -61,8 +61,8 @@ impl<'a> World<'a> {
                 node.children().collect()
             }
             Kind::FunctionCall => {
-                let own = self.global(node).filter(|function| function.member.declared.is_empty());
-                own.and_then(|function| function.declaration).map(given_by).unwrap_or_default()
+                let untyped = self.global(node).filter(|function| function.member.declared.is_empty());
+                untyped.and_then(|function| function.declaration).map(given_by).unwrap_or_default()
             }
             _ => Vec::new(),
         }
@@ -71,7 +71,7 @@ impl<'a> World<'a> {
     /// The arguments that a parameter without a type gets: from calls in its file, or from `new` anywhere.
     fn passed_to(&self, param: Node<'a>) -> Vec<Node<'a>> {
         let Some(method) = param.parent().filter(|method| method.kind() == Kind::Method) else { return Vec::new() };
-        let position = method.params().take_while(|own| *own != param);
+        let position = method.params().take_while(|other| *other != param);
         let position = position.count();
         let built = method.enclosing_class().filter(|_| method.key() == CONSTRUCTOR).map(|class| class.name.key);
         let builders = built.into_iter().flat_map(|class| self.app.files_naming(class));
@@ -80,7 +80,7 @@ impl<'a> World<'a> {
         let passed = calls.filter_map(|call| {
             let (_, found) = self.target(call).filter(|(_, found)| found.node() == Some(method))?;
             call.argument(position)
-                .filter(|_| found.member.param_at(position).is_some_and(|own| own.declared.is_empty()))
+                .filter(|_| found.member.param_at(position).is_some_and(|param| param.declared.is_empty()))
         });
         passed.collect()
     }

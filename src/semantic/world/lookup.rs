@@ -121,9 +121,9 @@ impl<'a> World<'a> {
             }
             let rules = || links[..position].iter().flat_map(|earlier| &earlier.class.header().trait_rules);
             let is_excluded = |rule: &TraitRule| matches!(rule, TraitRule::Exclude { from, method } if method.key == key && from.key == link.class.key());
-            let own = link.class.own(kind, key).filter(|_| !rules().any(is_excluded));
+            let declared = link.class.member(kind, key).filter(|_| !rules().any(is_excluded));
             let aliased = || self.aliased(link, key).filter(|_| follow_aliases && kind == MemberKind::Method);
-            let Some(found) = own.map(|member| Found::new(link, member)).or_else(aliased) else { continue };
+            let Some(found) = declared.map(|member| Found::new(link, member)).or_else(aliased) else { continue };
             let yields = found.has(Flags::VIRTUAL)
                 || (found.has(Flags::ABSTRACT) && link.class.header().kind == ClassKind::Trait);
             if !yields {

@@ -48,7 +48,7 @@ impl<'a> ClassRef<'a> {
     }
 
     /// A member that the class itself declares.
-    pub fn own(self, kind: MemberKind, key: Key) -> Option<&'a Member> {
+    pub fn member(self, kind: MemberKind, key: Key) -> Option<&'a Member> {
         match self {
             Self::App(app) => app.file.member(app.class, kind, key),
             Self::Api(api) => api.member(kind, key),

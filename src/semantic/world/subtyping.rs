@@ -38,7 +38,7 @@ impl World<'_> {
         }
         let lineage = self.lineage(class);
         // An ancestor from outside the model may itself extend anything but what the app declares.
-        let is_class = self.class(ancestor).is_some_and(|own| own.header().kind == ClassKind::Class);
+        let is_class = self.class(ancestor).is_some_and(|found| found.header().kind == ClassKind::Class);
         let is_settled = if is_class { !lineage.has_unknown_parent } else { lineage.unknown.is_empty() };
         (is_settled || self.app.class(ancestor).is_some()).then_some(false)
     }
@@ -68,9 +68,9 @@ impl World<'_> {
     }
 
     /// Whether the type takes an object that is all of these classes.
-    pub fn accepts_object(&self, TypeIn(ty, own): TypeIn, classes: &[Key]) -> Option<bool> {
+    pub fn accepts_object(&self, TypeIn(ty, host): TypeIn, classes: &[Key]) -> Option<bool> {
         let is = |ancestor: Key| any(classes.iter().map(|&class| self.is_subclass(class, ancestor)));
-        let by_keyword = [(Builtin::SELF, own), (Builtin::ITERABLE, TRAVERSABLE)].into_iter();
+        let by_keyword = [(Builtin::SELF, host), (Builtin::ITERABLE, TRAVERSABLE)].into_iter();
         let by_keyword =
             by_keyword.filter(|(keyword, _)| ty.builtin.contains(*keyword)).map(|(_, ancestor)| is(ancestor));
         let by_name = ty.classes.iter().map(|class| all(class.names().map(|name| is(name.key))));
