@@ -77,6 +77,21 @@ impl<'a> App<'a> {
         *self.uses_live_bindings.get(|| self.files().iter().any(|file| file.source.contains("wire:model.live")))
     }
 
+    /// Whether the app's config, its `.env.example` or its tests choose SQLite. Without `config/database.php` it is the default.
+    pub fn may_use_sqlite(&self) -> bool {
+        let is_sqlite = |connection: &str| {
+            let driver = self.config(&format!("database.connections.{connection}.driver"));
+            driver.map_or(connection.contains("sqlite"), |driver| driver.mentions(["sqlite"]))
+        };
+        let in_memory =
+            || self.config("database.connections").is_some_and(|connections| connections.mentions([":memory:"]));
+        let default = self.config("database.default");
+        let connections = self.sources.env_names.connections();
+        default.map_or(connections.is_empty(), |default| default.mentions(["*sqlite*"]))
+            || connections.iter().any(|connection| is_sqlite(connection))
+            || in_memory()
+    }
+
     pub fn routes(&self) -> &[Route<'a>] {
         self.routes.get(|| routes::collect(self, routes::Detail::Declared).routes)
     }

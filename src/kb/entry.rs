@@ -115,6 +115,10 @@ pub struct Conditions {
     pub no_file: Names,
     pub code: List<Pattern>,
     pub no_code: List<Pattern>,
+    /// `table` or `table.column`, of which the migrations and dumps make none.
+    pub no_schema: List<String>,
+    /// The app, or its tests, use SQLite.
+    pub sqlite: bool,
     /// The entry concerns every app.
     pub always: bool,
 }
@@ -134,6 +138,10 @@ pub struct Detection {
     pub api_model: bool,
     /// Why no scan can see the change.
     pub manual: Option<String>,
+    /// The manual check lists the places that fit `when.code`.
+    pub places: bool,
+    /// The rule explains what the verdicts on packages and PHP report.
+    pub package_verdicts: bool,
     /// The predecessor's way: regular expressions on the text of the files that these globs name.
     #[serde(deserialize_with = "LazyRegex::for_files")]
     #[schemars(with = "List<String>")]

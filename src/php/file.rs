@@ -28,6 +28,8 @@ pub struct PhpFile {
     pub strict_types: bool,
     /// Why a part of the file is missing from these facts.
     pub problem: Option<Problem>,
+    /// Where the parser had to guess, in source order.
+    pub(super) syntax_errors: Vec<u32>,
     /// The bytes that are not UTF-8, by their offsets.
     pub(super) invalid_bytes: Vec<(u32, u8)>,
     pub(super) nodes: Vec<RawNode>,
@@ -176,6 +178,12 @@ impl PhpFile {
         let line = self.line_of(offset);
         let before = self.characters_in(Span { start: self.line_starts()[line as usize - 1], end: offset });
         Position { line, column: before as u32 + 1 }
+    }
+
+    /// Whether the line at this offset has a syntax error, so that its nodes are the parser's guess.
+    pub fn is_garbled_at(&self, offset: u32) -> bool {
+        !self.syntax_errors.is_empty()
+            && self.syntax_errors.binary_search_by_key(&self.line_of(offset), |error| self.line_of(*error)).is_ok()
     }
 
     /// A line, without its line end.

@@ -73,7 +73,8 @@ impl Parser {
         lowering.blade_directives(source, &directives);
         let oddities = newest.errors.iter().filter_map(|error| {
             let name = match error {
-                ParseError::Forbidden { rule, .. } => rule.as_str(),
+                // What the parser makes of broken code is only its guess.
+                ParseError::Forbidden { rule, .. } if is_whole(parsed) => rule.as_str(),
                 _ if older.is_some() => ONLY_PHP_7,
                 _ => return None,
             };
@@ -90,11 +91,15 @@ impl Parser {
             _ => Problem::Syntax { message: describe(error), offset: lowering.span(error.span()).start },
         });
 
+        let incomplete = parsed.errors.iter().filter(|error| error.leaves_ast_incomplete());
+        let mut syntax_errors: Vec<u32> = incomplete.map(|error| lowering.span(error.span()).start).collect();
+        syntax_errors.sort_unstable();
         let comments: Vec<Span> = parsed.comments.iter().map(|comment| lowering.span(comment.span)).collect();
         let mut file = lowering.run(&parsed.program);
         file.oddities.extend(oddities);
         file.inert.extend(comments);
         file.directives = directives;
+        file.syntax_errors = syntax_errors;
         file.problem = file.problem.or(problem);
         file
     }

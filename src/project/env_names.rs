@@ -1,11 +1,14 @@
-//! The names of the environment variables that a project's templates set. Their values are never kept.
+//! The names of the environment variables that a project's templates set. Of their values, only the name of the database connection is kept.
 
 use quick_xml::{Reader, events::Event};
 
 const EXAMPLE: &str = ".env.example";
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct EnvNames(Vec<(&'static str, Vec<String>)>);
+pub struct EnvNames {
+    by_file: Vec<(&'static str, Vec<String>)>,
+    connections: Vec<String>,
+}
 
 impl EnvNames {
     /// The variables that the skeleton renamed: the config file that reads each, its former name and its new one.
@@ -20,8 +23,16 @@ impl EnvNames {
 
     /// Does nothing for a path that is none of [`Self::FILES`].
     pub(super) fn add(&mut self, path: &str, text: &str) {
-        let file = Self::FILES.into_iter().find(|file| *file == path);
-        self.0.extend(file.map(|file| (file, if file == EXAMPLE { of_dotenv(text) } else { of_phpunit(text) })));
+        let Some(file) = Self::FILES.into_iter().find(|file| *file == path) else { return };
+        let variables = if file == EXAMPLE { of_dotenv(text) } else { of_phpunit(text) };
+        let connections = variables.iter().filter(|(name, _)| name == "DB_CONNECTION");
+        self.connections.extend(connections.map(|(_, value)| value.trim_matches([' ', '"', '\'']).to_owned()));
+        self.by_file.push((file, variables.into_iter().map(|(name, _)| name).collect()));
+    }
+
+    /// What the files give `DB_CONNECTION`.
+    pub fn connections(&self) -> &[String] {
+        &self.connections
     }
 
     /// Whether `.env.example`, or a config of PHPUnit's, sets a variable.
@@ -32,7 +43,7 @@ impl EnvNames {
 
     /// The files that set a variable.
     pub fn files_with(&self, name: &str) -> impl Iterator<Item = &'static str> {
-        self.0.iter().filter(move |(_, names)| names.iter().any(|own| own == name)).map(|(file, _)| *file)
+        self.by_file.iter().filter(move |(_, names)| names.iter().any(|known| known == name)).map(|(file, _)| *file)
     }
 
     pub fn is_in_example(&self, name: &str) -> bool {
@@ -40,19 +51,20 @@ impl EnvNames {
     }
 }
 
-fn of_dotenv(text: &str) -> Vec<String> {
-    let names = text.lines().filter_map(|line| Some(line.split_once('=')?.0.trim()));
-    names.filter(|name| !name.starts_with('#')).map(|name| name.trim_start_matches("export ").to_owned()).collect()
+fn of_dotenv(text: &str) -> Vec<(String, String)> {
+    let variables =
+        text.lines().filter_map(|line| line.trim().split_once('=')).filter(|(name, _)| !name.starts_with('#'));
+    variables.map(|(name, value)| (name.trim_start_matches("export ").trim().to_owned(), value.to_owned())).collect()
 }
 
 /// Stops at a fault, since PHPUnit would not run with such a file.
-fn of_phpunit(text: &str) -> Vec<String> {
+fn of_phpunit(text: &str) -> Vec<(String, String)> {
     let (mut reader, mut names) = (Reader::from_str(text), Vec::new());
     loop {
         match reader.read_event() {
             Ok(Event::Start(tag) | Event::Empty(tag)) if matches!(tag.name().as_ref(), "env" | "server") => {
-                let name = tag.try_get_attribute("name").ok().flatten();
-                names.extend(name.map(|name| name.value.into_owned()));
+                let attribute = |key| tag.try_get_attribute(key).ok().flatten().map(|found| found.value.into_owned());
+                names.extend(attribute("name").map(|name| (name, attribute("value").unwrap_or_default())));
             }
             Ok(Event::Eof) | Err(_) => return names,
             Ok(_) => {}

@@ -95,7 +95,7 @@ fn as_fragment(entry: &Entry, code: &str) -> Option<String> {
 
 fn check_examples(kb: &KnowledgeBase, entry: &Entry, only: Option<&Entry>) -> Vec<Failure> {
     // Loading has already warned of these.
-    if entry.detection.names_no_php() {
+    if entry.detection.names_no_php() || entry.detection.package_verdicts {
         return Vec::new();
     }
     let name = entry.arrival.as_ref().map_or(entry.id.clone(), |arrival| format!("{} ({arrival})", entry.id));

@@ -172,11 +172,17 @@ pub struct ManualCheck {
     pub severity: Severity,
     pub category: Category,
     pub version: Series,
+    /// `file:line` of the first few places to look at.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub places: Vec<String>,
 }
 
 impl ManualCheck {
-    pub(super) fn new(entry: &Entry, version: Series) -> Self {
+    pub(super) fn new(entry: &Entry, version: Series, found: &[Finding]) -> Self {
+        const MAX_PLACES: usize = 5;
+        let places = found.iter().filter(|place| place.rule == entry.id && place.level > Level::Note).take(MAX_PLACES);
         Self {
+            places: places.map(|place| format!("{}:{}", place.file, place.line)).collect(),
             rule: entry.id.clone(),
             title: entry.title.clone(),
             severity: entry.severity.clone(),

@@ -159,6 +159,9 @@ impl<'a> Scanner<'a> {
         self.check_registered(file, &mut breaks);
 
         let mut report = |hit: Hit<'a>, rule: &str, arrival: Arrival, symbol: Option<String>, is_about_name| {
+            if hit.node.file.is_garbled_at(hit.span.start) {
+                return;
+            }
             let version = self.upgrade.stops[hit.stop].laravel;
             let subjects = self.subjects(hit.node, is_about_name);
             findings.push(Finding { subjects, ..Finding::new(hit, rule, version, arrival, symbol) });

@@ -16,11 +16,11 @@ use super::{
 use crate::{
     api::{Api, Changes},
     app::App,
-    kb::{Entry, KnowledgeBase},
+    kb::{Entry, KnowledgeBase, Level},
     packages::Upgrade,
     php::PhpFile,
     project::{Composer, Control, Skipped, Sources, workers},
-    semantic::{AppIndex, reads},
+    semantic::reads,
 };
 
 const BATCH: usize = 16;
@@ -150,13 +150,7 @@ impl<'k> Auditor<'k> {
     }
 
     /// Keeps the findings of the rules that concern the project, and describes them.
-    fn conclude(
-        &self,
-        app: &AppIndex,
-        composer: &Composer,
-        evidence: &[Evidence],
-        files: &[Arc<ScannedFile>],
-    ) -> Audit {
+    fn conclude(&self, app: &App, composer: &Composer, evidence: &[Evidence], files: &[Arc<ScannedFile>]) -> Audit {
         let (Self { upgrade, rules, .. }, sources) = (self, app.sources);
         // Only the few rules with something to say are asked whether they apply.
         let judged: Vec<_> = (rules.rules.iter().zip(evidence))
@@ -179,11 +173,18 @@ impl<'k> Auditor<'k> {
         });
         findings.dedup_by(|a, b| a.place() == b.place());
 
+        let is_place = |finding: &mut Finding| entry_of(finding).is_some_and(|entry| entry.detection.places);
+        let places: Vec<Finding> = findings.extract_if(.., is_place).collect();
+        // A finding says more than the check would.
+        let is_found = |id: &str| findings.iter().any(|finding| finding.rule == id && finding.level > Level::Note);
         let manual = judged.iter().filter(|(rule, applies)| {
-            rule.entry.detection.manual.is_some() && rule.stop > upgrade.start() && **applies
+            rule.entry.detection.manual.is_some()
+                && rule.stop > upgrade.start()
+                && **applies
+                && !is_found(&rule.entry.id)
         });
         let mut manual_checks: Vec<ManualCheck> =
-            manual.map(|(rule, _)| ManualCheck::new(rule.entry, upgrade.stops[rule.stop].laravel)).collect();
+            manual.map(|(rule, _)| ManualCheck::new(rule.entry, upgrade.stops[rule.stop].laravel, &places)).collect();
         manual_checks.sort_by_key(|check| check.version);
         let reported: BTreeMap<_, _> =
             findings.iter().map(|finding| ((finding.rule.as_str(), finding.version), finding)).collect();

@@ -22,6 +22,7 @@ fn every_entry_is_complete() {
         let (detection, examples, when) = (&entry.detection, &entry.examples, &entry.when);
         let has_matcher = !detection.patterns.is_empty() || !detection.regex_patterns.is_empty();
         let is_conditional = when.always
+            || when.sqlite
             || !when.code.is_empty()
             || !when.package.is_empty()
             || !when.file.is_empty()
@@ -38,7 +39,7 @@ fn every_entry_is_complete() {
             (!matches!(entry.category, Category::Other(_)), "a category of src/kb/labels.rs"),
             (entry.advice.is_some(), "advice"),
             (detection.api_model || !entry.references.is_empty(), "a reference"),
-            (detection.is_automatic() || detection.manual.is_some(), "a way to be found"),
+            (detection.is_automatic() || detection.manual.is_some() || detection.package_verdicts, "a way to be found"),
             (detection.manual.is_none() || is_conditional, "a condition"),
             (
                 detection.api_model

@@ -45,6 +45,7 @@ mod overrides;
 mod overview;
 mod own_knowledge;
 mod package_knowledge;
+mod precision;
 mod prompts;
 mod redaction;
 mod register;

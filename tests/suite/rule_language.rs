@@ -103,7 +103,7 @@ fn a_constant_is_as_good_as_its_value() {
         "6",
         r"// file: routes/web.php
         Route::get('rooms/{room}', 'RoomController@show')->name('rooms.show');
-        // file: app/Room.php
+// file: app/Room.php
         interface Names { const PREFIX = 'rooms'; const SHOW = self::PREFIX.'.show'; }
         class Room extends Illuminate\Database\Eloquent\Model implements Names {
             const KEY = 'number';
@@ -117,7 +117,7 @@ fn a_constant_is_as_good_as_its_value() {
         "12",
         r"// file: config/trial.php
         return ['length' => env('TRIAL_DAYS')];
-        // file: app/Trial.php
+// file: app/Trial.php
         enum Setting: string { case Length = 'trial.length'; }
         now()->addDays(config(Setting::Length->value)); #warning
         now()->addDays(config()->get('trial.length')); #warning",

@@ -95,6 +95,18 @@ impl<'a> Schema<'a> {
         self.tables.get(&self.tables_named(name).next()?)
     }
 
+    /// Whether there is such a `table` or `table.column`.
+    pub fn has(&self, name: &str) -> bool {
+        match name.split_once('.') {
+            Some((table, column)) => {
+                self.table(table).is_some_and(|table| table.columns.iter().any(|known| known.name == column))
+            }
+            None => self
+                .table(name)
+                .is_some_and(|table| !table.partial || table.columns.iter().any(|column| column.name == "id")),
+        }
+    }
+
     pub fn column(&self, table: &str, column: &str) -> Option<&Column> {
         self.table(table)?.columns.iter().find(|known| known.name == column && !known.partial)
     }

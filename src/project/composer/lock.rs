@@ -13,6 +13,8 @@ pub struct Lock {
     packages: Vec<LockedPackage>,
     packages_dev: Option<Vec<LockedPackage>>,
     aliases: Vec<InlineAlias>,
+    /// That of the Composer which wrote it.
+    pub plugin_api_version: Value,
     /// By name, counting on from `packages` through `packages_dev`.
     #[serde(skip)]
     positions: FxHashMap<String, usize>,

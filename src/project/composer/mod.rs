@@ -48,6 +48,8 @@ pub struct Manifest {
     name: Value,
     #[serde(rename = "type")]
     kind: Value,
+    pub autoload: Value,
+    pub autoload_dev: Value,
     config: Value,
     extra: Value,
     repositories: Value,

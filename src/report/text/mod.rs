@@ -117,7 +117,8 @@ fn write_manual_checks(out: &mut dyn Write, view: &View) -> io::Result<()> {
     for check in checks {
         let step =
             if view.from < view.to { format!("  {:>3}  ", check.version.to_string()) } else { "  - ".to_owned() };
-        paragraph(out, &step, &printable(&format!("{} [{}]", check.title, check.rule)))?;
+        let places = if check.places.is_empty() { String::new() } else { format!(" See {}.", check.places.join(", ")) };
+        paragraph(out, &step, &printable(&format!("{} [{}]{places}", check.title, check.rule)))?;
     }
     writeln!(out)
 }

@@ -141,7 +141,7 @@ fn argument_problem<'a>(
 
 /// Whether PHP refuses every value that the expression may have.
 fn rejects<'a>(world: &World<'a>, ty: &Type, argument: Node<'a>, is_strict: bool) -> bool {
-    let (value, wanted) = (world.value(argument), ty.builtin);
+    let (value, wanted) = (world.traced_value(argument), ty.builtin);
     let is_vague = value.builtin.intersects(!(Builtin::SCALAR | Builtin::NULL | Builtin::ARRAY));
     if ty.is_empty()
         || wanted.contains(Builtin::MIXED)

@@ -42,7 +42,9 @@ impl<'a> Scanner<'a> {
         let (library, theirs) = from_library(self.target())?;
         let is_php = self.api.library(library).name == PHP;
         let is_conditional = is_guarded(declaration) || declaration.ancestors().any(|node| node.kind() == Kind::If);
-        let was_shadowed = from_library(self.start()).is_some_and(|(_, old)| old.params == theirs.params || is_php);
+        // Declared without a test, it shows that the app is on a release from before the library's.
+        let was_shadowed = from_library(self.start())
+            .is_some_and(|(_, old)| is_php || (is_conditional && old.params == theirs.params));
         if was_shadowed || (!is_php && self.is_loaded_before_vendor(declaration)) {
             return None;
         }

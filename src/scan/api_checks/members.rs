@@ -196,6 +196,7 @@ impl<'a> Scanner<'a> {
         if node.kind() != Kind::MethodCall
             || self.changes.surviving.contains(&key)
             || !start.receiver(node).is_unknown_object()
+            || start.is_on_foreign_object(node)
         {
             return None;
         }
@@ -213,6 +214,10 @@ impl<'a> Scanner<'a> {
             return None;
         }
         let is_likely = is_distinctive(&owner.member.name.text) && self.app.declarers(key).is_empty();
+        // Code that runs today is no guess at what was gone before today.
+        if !is_likely && lookup(start).found().is_none() {
+            return None;
+        }
         let stop = self.first_stop(|world| lookup(world).found().is_none());
         let release = self.cause(owner.owner.library(), stop);
         let message = format!(

@@ -4,7 +4,7 @@ use super::{Break, instead, members::aliases, rule};
 use crate::{
     api::PHP,
     kb::Level,
-    php::{ClassKind, Flags, Kind, Member, MemberKind, Node, Role},
+    php::{ClassKind, Flags, Key, Kind, Member, MemberKind, Node, Role},
     scan::Scanner,
     semantic::{
         index::AppClass,
@@ -36,12 +36,17 @@ impl<'a> Scanner<'a> {
                         call.is(Kind::StaticCall, key)
                             && call.receiver().is_some_and(|class| class.kind() == Kind::ClassName(Role::Parent))
                     };
-                    if node.subtree().any(calls_parent) || kind == MemberKind::Constant {
+                    // The queue asks each job for this method, whoever declares it.
+                    let is_still_called = kind == MemberKind::Method && key == const { Key::of("middleware") };
+                    if node.subtree().any(calls_parent) || kind == MemberKind::Constant || is_still_called {
                         return None;
                     }
                     let is_still_useful = self.app.has_use(Use::Member, key)
                         || member.default.as_deref() == Some("[]")
                         || lineage.links[1..].iter().any(|link| link.class.member(kind, key).is_some());
+                    if is_still_useful && replaced(self.start()).is_none() {
+                        return None;
+                    }
                     (before, old, rule::OVERRIDE_UNUSED, if is_still_useful { Level::Note } else { Level::Warning })
                 }
                 (None, Some(new)) if kind == MemberKind::Method && !new.has(Flags::ABSTRACT) => {

@@ -172,5 +172,11 @@ fn ignores_fraction(value: Node, is_fine_grained: bool) -> bool {
         Operator::Greater | Operator::LessOrEqual => is_fine_grained,
         _ => false,
     };
-    arithmetic_around(value).any(rounds) || comparison(value).is_some_and(is_threshold)
+    // Once it is multiplied, as by a price, the fraction has become whole units that no rounding takes out.
+    let scales = |outer: &Node| match outer.kind() {
+        Kind::Binary(Operator::Divide) => outer.child(1).is_some_and(|divisor| divisor.contains(value)),
+        kind => kind == Kind::Binary(Operator::Multiply),
+    };
+    arithmetic_around(value).take_while(|outer| is_fine_grained || !scales(outer)).any(rounds)
+        || comparison(value).is_some_and(is_threshold)
 }

@@ -49,6 +49,11 @@ pub(super) fn dynamic_properties<'a>(scanner: &Scanner<'a>, file: Node<'a>) -> V
         .filter(|(class, write)| {
             world.real(*class, MemberKind::Property, write.key()).is_none()
                 && refuses_new_properties(world, *class)
+                && !scanner
+                    .app
+                    .declarers(const { Key::of("__set") })
+                    .iter()
+                    .any(|&declarer| world.is_a(declarer, *class))
                 && !scanner.app.declarers(write.key()).iter().any(|&declarer| world.is_a(declarer, *class))
         })
         .collect();
@@ -70,13 +75,19 @@ fn sole_class<'a>(world: &World<'a>, object: Node<'a>) -> Option<Key> {
     // The object may be of a subclass that has `__set()`.
     let is_exact =
         |class: &Key| world.class(*class).is_some_and(|found| !found.header().flags.contains(Flags::ABSTRACT));
-    value.classes().next().filter(|class| is_sure && is_exact(class))
+    // A docblock often names a query, a relation or a collection where the object is a model.
+    let is_trusted = |class: &Key| world.app.class(*class).is_some() || object.resolved().kind() == Kind::New;
+    value.classes().next().filter(|class| is_sure && is_exact(class) && is_trusted(class))
 }
 
 fn refuses_new_properties(world: &World, class: Key) -> bool {
     let lineage = world.lineage(class);
     let allows_them = |ancestor: ClassRef| match ancestor {
-        ClassRef::App(class) => class.node().attribute(const { Key::of("AllowDynamicProperties") }).is_some(),
+        // A class with a `@mixin` stands in a docblock for an object of another.
+        ClassRef::App(app) => {
+            app.node().attribute(const { Key::of("AllowDynamicProperties") }).is_some()
+                || !app.class.forwards.is_empty()
+        }
         ClassRef::Api(_) => const { [Key::of("stdClass"), Key::of("SimpleXMLElement")] }.contains(&ancestor.key()),
     };
     world.class(class).is_some_and(|found| found.header().kind == ClassKind::Class)

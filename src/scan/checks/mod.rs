@@ -1,5 +1,6 @@
 //! Named checks: the judgements that a pattern cannot express. An entry calls one with `"check": "name"`.
 
+mod autoloading;
 mod blueprints;
 mod booting;
 mod carbon;
@@ -80,6 +81,7 @@ const CHECKS: &[(&str, Check)] = &[
     ("may-be-numeric-string", |scanner, node| values::may_be_numeric_string(scanner, node).into_iter().collect()),
     ("may-share-row", |scanner, node| filament::may_share_row(scanner, node).into_iter().collect()),
     ("method-missing", |scanner, node| language::method_missing(scanner, node).into_iter().collect()),
+    ("misplaced-class", |scanner, node| autoloading::misplaced_class(scanner, node).into_iter().collect()),
     ("misnamed-route-parameter", |scanner, node| routing::misnamed_parameter(scanner, node).into_iter().collect()),
     ("null-array-key", values::null_keys),
     ("null-reaches-code", |scanner, node| values::null_reaches_code(scanner, node).into_iter().collect()),

@@ -142,7 +142,10 @@ pub(super) fn ends_before_it_starts<'a>(scanner: &Scanner<'a>, call: Node<'a>) -
 /// Given a cast's `set()`: whether it does anything with a null value but test it or give it back.
 pub(super) fn null_reaches_code<'a>(scanner: &Scanner<'a>, method: Node<'a>) -> Option<Objection<'a>> {
     const MAX_HELPERS: usize = 3;
-    let throws = method.subtree().any(|node| node.kind() == Kind::Throw);
+    let tests_null = |node: Node| {
+        node.kind() == Kind::Null || (node.kind() == Kind::FunctionCall && node.is_named(&["is_null", "blank"]))
+    };
+    let throws = method.subtree().any(|node| node.kind() == Kind::Throw) && !method.subtree().any(tests_null);
     (throws || !is_safe_for_null(scanner.start(), method.params().nth(2)?, MAX_HELPERS))
         .then(|| Objection::new(method, Level::Error, ""))
 }

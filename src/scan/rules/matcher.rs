@@ -171,7 +171,8 @@ impl<'a> Matcher<'_, 'a> {
             } else {
                 // The rule's spelling tells the words apart, however the code writes them.
                 let spelled = pattern.method.iter().find(|name| name.eq_ignore_ascii_case(node.written_name()));
-                is_distinctive(spelled.unwrap_or(node.written_name())).then_some(Level::Note)
+                let is_worth_a_note = is_distinctive(spelled.unwrap_or(node.written_name())) && !is_the_apps;
+                (is_worth_a_note && !self.world.is_on_foreign_object(node)).then_some(Level::Note)
             };
         }
         let reaches_library = |class: Key| {
@@ -246,6 +247,9 @@ impl<'a> Matcher<'_, 'a> {
             && unless_empty(&pattern.inside, &|inner| node.ancestors().any(|outer| self.fits(inner, outer)))
             && unless_empty(&pattern.contains, &|inner| node.subtree().skip(1).any(|below| self.fits(inner, below)))
             && pattern.keyed.iter().all(has_keyed)
+            && unless_empty(&pattern.calls, &|inner| {
+                self.world.callee(node).is_some_and(|callee| self.fits(inner, callee))
+            })
             && unless_empty(&pattern.parent, &|inner| node.parent().is_some_and(|outer| self.fits(inner, outer)))
             && unless_empty(&pattern.child, &|inner| node.children().any(|child| self.fits(inner, child)))
             && unless_empty(&pattern.returns, &|inner| {

@@ -23,11 +23,11 @@ use super::{
     finding::{Clue, Hit},
 };
 use crate::{
+    app::App,
     kb::{Entry, KnowledgeBase, Level, Names, Pattern, file_glob, wildcard},
     packages::Upgrade,
     php::{Key, KeyMap, Kind, Node, PhpFile, Span, is_script},
     project::Composer,
-    semantic::index::AppIndex,
 };
 
 /// An entry that applies to this upgrade.
@@ -64,7 +64,7 @@ impl Evidence {
 
 impl Rule<'_> {
     /// Whether the project meets the rule's conditions. Ask only once every file has been scanned.
-    pub fn concerns(&self, composer: &Composer, app: &AppIndex, evidence: &Evidence) -> bool {
+    pub fn concerns(&self, composer: &Composer, app: &App, evidence: &Evidence) -> bool {
         let when = &self.entry.when;
         let has_any = |names: &[String]| names.iter().any(|name| has_package(composer, name));
         let has_file = |names: &Names| !names.is_empty() && app.paths().any(|path| names.include(path));
@@ -72,6 +72,8 @@ impl Rule<'_> {
             && (when.package.is_empty() || has_any(&when.package))
             && (when.file.is_empty() || has_file(&when.file))
             && !(has_any(&when.no_package) || has_file(&when.no_file) || evidence.excluding_code.get().is_some())
+            && (!when.sqlite || app.may_use_sqlite())
+            && !when.no_schema.iter().any(|name| app.schema().has(name))
     }
 }
 
@@ -148,7 +150,11 @@ impl<'k> RuleSet<'k> {
         let globs = entry.detection.file_patterns.iter().filter_map(|glob| file_glob(glob).ok());
         let regex_files = GlobSet::new(globs).unwrap_or_default();
         self.rules.push(Rule { entry, stop, regex_files });
-        let findings: &[Pattern] = if is_ahead || entry.lasting { &entry.detection.patterns } else { &[] };
+        let findings: &[Pattern] = match () {
+            () if is_ahead && entry.detection.places => &entry.when.code,
+            () if is_ahead || entry.lasting => &entry.detection.patterns,
+            () => &[],
+        };
         let can_fail = |pattern: &Pattern| pattern.level.unwrap_or(entry.level) == Level::Error;
         if self.seeks_only_errors && entry.detection.api.is_empty() && !findings.iter().any(can_fail) {
             return;
@@ -270,7 +276,10 @@ impl<'a> Scanner<'a> {
             for (_, watch) in
                 self.rules.by_wildcard.iter().filter(|(watched, _)| names.iter().any(|name| wildcard(watched, name)))
             {
-                if watches.iter().all(|known| !std::ptr::eq(known.pattern, watch.pattern)) {
+                if watches
+                    .iter()
+                    .all(|known| !std::ptr::eq(known.pattern, watch.pattern) || known.purpose != watch.purpose)
+                {
                     watches.push(*watch);
                 }
             }

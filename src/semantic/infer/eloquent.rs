@@ -75,6 +75,10 @@ impl<'a> World<'a> {
                     || !self.app.declarers(Key::of(&format!("scope{name}"))).is_empty();
                 return is_scope.then_some(query);
             };
+            if is_one_of(&["value"]) {
+                let column = self.app.text(call.argument(0)?)?;
+                return self.cast_of(model?, &column).or_else(|| self.column_value(model?, &column));
+            }
             if is_one_of(&QUERY_GIVES_ONE) {
                 return Some(Inferred::object(model.unwrap_or(MODEL)).or(Inferred::UNKNOWN));
             }

@@ -37,6 +37,14 @@ impl<'a> World<'a> {
         self.receiver(node).classes().find_map(|class| Some((class, self.lookup_on(class, node).found()?)))
     }
 
+    /// Whether a call is part of a chain on an object of a class that neither the app nor the model declares.
+    pub fn is_on_foreign_object(&self, call: Node<'a>) -> bool {
+        const MAX_LINKS: usize = 64;
+        let earlier = std::iter::successors(call.receiver(), |link| link.resolved().receiver()).take(MAX_LINKS);
+        let nearest = earlier.map(|link| self.value(link)).find(|value| value.has_classes());
+        nearest.is_some_and(|value| value.classes().all(|class| self.class(class).is_none()))
+    }
+
     /// The app's own function or method that a call reaches.
     pub fn callee(&self, call: Node<'a>) -> Option<Node<'a>> {
         match call.kind() {

@@ -1,14 +1,25 @@
 //! Follows a value back to the expressions that give it: through variables, properties, getters and `config()`.
 
+use super::Inferred;
 use crate::{
-    php::{Flags, Kind, Node, Operator, Origin},
-    semantic::{names::CONSTRUCTOR, world::World},
+    php::{Builtin, Flags, Key, Kind, Node, Operator, Origin, Type},
+    semantic::{evaluate::argument, guards::is_tested, world::World},
 };
 
 /// How many steps back a value is followed.
 const MAX_STEPS: usize = 6;
 /// A value with more sources than this is followed no further.
 const MAX_SOURCES: usize = 16;
+
+/// How many calls of a name are asked whether they reach a function.
+const MAX_CALLS: usize = 200;
+
+/// Whether a value of this declared type is still what it was given. PHP turns a numeric string into an `int`.
+fn converts_nothing(declared: &Type) -> bool {
+    declared.is_empty()
+        || declared.builtin.intersects(Builtin::MIXED | Builtin::ARRAY)
+        || declared.builtin.contains(Builtin::STRING | Builtin::INT)
+}
 
 impl<'a> World<'a> {
     /// The expressions that a value may come from. What cannot be followed stands for itself.
@@ -23,6 +34,16 @@ impl<'a> World<'a> {
             sources = earlier;
         }
         sources
+    }
+
+    /// The type of a value; where the code around it does not tell, the type of what its sources give it.
+    pub fn traced_value(&self, value: Node<'a>) -> Inferred {
+        match self.value(value) {
+            Inferred::UNKNOWN if !is_tested(value) => {
+                Inferred::any(self.sources(value).into_iter().map(|source| self.value(source)))
+            }
+            known => known,
+        }
     }
 
     fn step_back(&self, node: Node<'a>) -> Vec<Node<'a>> {
@@ -51,7 +72,8 @@ impl<'a> World<'a> {
             Kind::Property | Kind::StaticProperty | Kind::ClassConstant | Kind::MethodCall | Kind::StaticCall => {
                 // PHP converts a value to the declared type.
                 let found = self.target(node).map(|(_, found)| found);
-                let found = found.filter(|found| found.member.declared.is_empty() && !found.has(Flags::VIRTUAL));
+                let found =
+                    found.filter(|found| converts_nothing(&found.member.declared) && !found.has(Flags::VIRTUAL));
                 match found.and_then(|found| found.node()) {
                     Some(promoted) if promoted.kind() == Kind::Param => self.passed_to(promoted),
                     declaration => declaration.map(given_by).unwrap_or_default(),
@@ -61,28 +83,27 @@ impl<'a> World<'a> {
                 node.children().collect()
             }
             Kind::FunctionCall => {
-                let untyped = self.global(node).filter(|function| function.member.declared.is_empty());
+                let untyped = self.global(node).filter(|function| converts_nothing(&function.member.declared));
                 untyped.and_then(|function| function.declaration).map(given_by).unwrap_or_default()
             }
             _ => Vec::new(),
         }
     }
 
-    /// The arguments that a parameter without a type gets: from calls in its file, or from `new` anywhere.
+    /// The arguments that the app's calls give a parameter.
     fn passed_to(&self, param: Node<'a>) -> Vec<Node<'a>> {
-        let Some(method) = param.parent().filter(|method| method.kind() == Kind::Method) else { return Vec::new() };
-        let position = method.params().take_while(|other| *other != param);
-        let position = position.count();
-        let built = method.enclosing_class().filter(|_| method.key() == CONSTRUCTOR).map(|class| class.name.key);
-        let builders = built.into_iter().flat_map(|class| self.app.files_naming(class));
-        let files = std::iter::once(param.file).chain(builders.filter(|file| !std::ptr::eq(*file, param.file)));
-        let calls = files.flat_map(|file| file.nodes_named(method.key())).filter(|call| call.is_call());
-        let passed = calls.filter_map(|call| {
-            let (_, found) = self.target(call).filter(|(_, found)| found.node() == Some(method))?;
-            call.argument(position)
-                .filter(|_| found.member.param_at(position).is_some_and(|param| param.declared.is_empty()))
-        });
-        passed.collect()
+        let is_followed =
+            |function: &Node| !function.is_closure() && param.declared_type().is_none_or(converts_nothing);
+        let Some(function) = param.parent().filter(is_followed) else { return Vec::new() };
+        let position = function.params().take_while(|other| *other != param).count();
+        let name = function.label().and_then(|name| name.rsplit('\\').next()).map_or(Key::NONE, Key::of);
+        // Only a file that names its class can build an object, or be likely to hold one.
+        let class = function.enclosing_class().filter(|_| function.kind() == Kind::Method);
+        let others = self.app.files_naming(class.map_or(name, |class| class.name.key));
+        let files = std::iter::once(param.file).chain(others.filter(|file| !std::ptr::eq(*file, param.file)));
+        let calls = files.flat_map(|file| file.nodes_named(name)).filter(|call| call.is_call()).take(MAX_CALLS);
+        let callers = calls.filter(|call| self.callee(*call) == Some(function));
+        callers.filter_map(|call| argument(call, position, param.written_name())).collect()
     }
 }
 

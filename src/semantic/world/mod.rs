@@ -212,6 +212,8 @@ impl<'a> World<'a> {
 
     fn add_with_traits(&self, lineage: &mut Lineage<'a>, class: ClassRef<'a>, host: Key) {
         lineage.links.push(Link { class, host });
+        // A syntax error may have swallowed any of its members.
+        lineage.has_unknown_trait |= matches!(class, ClassRef::App(app) if app.file.problem.is_some());
         for name in class.header().traits.iter().take(MAX_LINKS) {
             let is_repeated = lineage.links.iter().any(|link| link.host == host && link.class.key() == name.key);
             match self.class_or_stand_in(name.key).filter(|used| used.header().kind == ClassKind::Trait) {
