@@ -2,7 +2,7 @@
 
 use super::{Break, instead, rule};
 use crate::{
-    api::PHP,
+    api::{FRAMEWORK, PHP},
     kb::Level,
     php::{Flags, Key, Kind, MemberKind, Node},
     scan::Scanner,
@@ -42,14 +42,20 @@ impl<'a> Scanner<'a> {
         let (library, theirs) = from_library(self.target())?;
         let is_php = self.api.library(library).name == PHP;
         let is_conditional = is_guarded(declaration) || declaration.ancestors().any(|node| node.kind() == Kind::If);
-        // Declared without a test, it shows that the app is on a release from before the library's.
-        let was_shadowed = from_library(self.start())
-            .is_some_and(|(_, old)| is_php || (is_conditional && old.params == theirs.params));
+        // The model has each version's last release. The app is on an earlier one if a rule says so, or if it can
+        // declare the function without a test.
+        let symbol = format!("{}()", theirs.name);
+        let mut of_late_releases = self.rules.rules.iter().filter(|rule| rule.entry.since.is_some());
+        let is_still_ahead = self.api.library(library).name == FRAMEWORK
+            && self.upgrade.from != self.upgrade.to
+            && (!is_conditional || of_late_releases.any(|rule| rule.entry.detection.api.include(&symbol)));
+        let was_shadowed =
+            !is_still_ahead && from_library(self.start()).is_some_and(|(_, old)| is_php || old.params == theirs.params);
         if was_shadowed || (!is_php && self.is_loaded_before_vendor(declaration)) {
             return None;
         }
         let stop = self.first_stop(|world| from_library(world).is_some());
-        let (symbol, release) = (format!("{}()", theirs.name), self.cause(Some(library), stop));
+        let release = self.cause(Some(library), stop);
         let (level, consequence) = match (is_conditional, is_php) {
             (false, _) => (Level::Error, "declaring it again is a fatal error"),
             // A guarded copy of one of PHP's functions is a polyfill.

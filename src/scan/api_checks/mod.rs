@@ -92,6 +92,7 @@ impl<'a> Scanner<'a> {
         match node.kind() {
             Kind::String => breaks.extend(self.check_string(node)),
             Kind::Class => self.check_declaration(node, breaks),
+            Kind::Function => breaks.extend(self.check_helper(node)),
             Kind::New => breaks.extend(self.check_member(node)),
             Kind::ClassName(role) => {
                 if !self.changes.classes.contains(&self.app.unalias(node.key())) {
@@ -123,7 +124,6 @@ impl<'a> Scanner<'a> {
         let is_changed =
             touch == Touch::Uses || (touch == Touch::UsesFromInside && node.receiver().is_some_and(may_be_kin));
         match node.kind() {
-            Kind::Function => self.check_helper(node),
             Kind::FunctionCall if self.app.global(MemberKind::Function, node.key()).is_some() => {
                 self.check_global(node)
             }
