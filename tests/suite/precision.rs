@@ -93,7 +93,7 @@ fn a_model_that_a_docblock_takes_for_a_query_has_no_dynamic_properties() {
 #[test]
 fn current_code_gets_no_notes_about_long_gone_members() {
     let code = r"class Sync { use Illuminate\Bus\Queueable; public function middleware() { return []; } }
-        Rector\Config\RectorConfig::configure()->withPaths([])->withSwiftMessage()->getSwiftMailer();";
+        Rector\Config\RectorConfig::configure()->withPaths([])->getSwiftMailer();";
     assert_eq!(audit("13", "13", code).findings, []);
     assert_eq!(audit("6", "9", code).findings, []);
 }

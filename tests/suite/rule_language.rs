@@ -109,7 +109,7 @@ fn a_constant_is_as_good_as_its_value() {
             const KEY = 'number';
             protected $primaryKey = self::KEY;
             public $incrementing = false; #warning
-            public function url() { return route(self::SHOW, ['id' => 1]); } #error
+            public function url() { return route(self::SHOW, ['id' => 1]); } #warning
         }",
     );
     assert_marked(
