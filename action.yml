@@ -16,6 +16,11 @@ inputs:
     description: The PHP that the app will run on. By default the lowest that will do.
   with:
     description: Packages to move too, separated by commas, as in `livewire/livewire:3`. Without `to`, Laravel stays.
+  since:
+    description: A git revision, such as the base of a pull request. Audits what has moved in composer.lock since then.
+  online:
+    description: With `true`, fetches current releases and the code of the packages that move from Packagist.
+    default: "false"
   baseline:
     description: A file from `ascend audit --write-baseline`, in `path` or else from the top of the repository. Only what is not in it is reported.
   fail-on:
@@ -44,6 +49,8 @@ runs:
         INPUT_TO: ${{ inputs.to }}
         INPUT_FROM: ${{ inputs.from }}
         INPUT_PHP: ${{ inputs.php }}
+        INPUT_SINCE: ${{ inputs.since }}
+        INPUT_ONLINE: ${{ inputs.online }}
         INPUT_WITH: ${{ inputs.with }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}

@@ -22,6 +22,7 @@ pub mod app;
 pub mod cli;
 pub mod clients;
 pub mod contract;
+pub mod dependencies;
 pub mod fix;
 pub mod kb;
 mod library;

@@ -22,6 +22,7 @@ pub const SCAN_ARGUMENTS: &[Argument] = &[
     Argument::FROM,
     Argument::TO,
     Argument::WITH,
+    Argument::SINCE.unlisted(),
     Argument::PHP.unlisted(),
     LEVEL,
     PATH,

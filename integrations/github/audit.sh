@@ -6,6 +6,7 @@ set -euo pipefail
 if [[ -n ${INPUT_BASELINE:-} && -f $INPUT_PATH/$INPUT_BASELINE ]]; then
   INPUT_BASELINE=$INPUT_PATH/$INPUT_BASELINE
 fi
+[[ ${INPUT_ONLINE:-} == true ]] || INPUT_ONLINE=
 
 audit() {
   ascend audit \
@@ -13,6 +14,8 @@ audit() {
     ${INPUT_FROM:+"--from=$INPUT_FROM"} \
     ${INPUT_PHP:+"--php=$INPUT_PHP"} \
     ${INPUT_WITH:+"--with=${INPUT_WITH//[[:space:]]/}"} \
+    ${INPUT_SINCE:+"--since=$INPUT_SINCE"} \
+    ${INPUT_ONLINE:+--online} \
     ${INPUT_BASELINE:+"--baseline=$INPUT_BASELINE"} \
     "$@" -- "$INPUT_PATH"
 }

@@ -48,7 +48,7 @@ impl Libraries {
             };
             let releases: Vec<_> = stops.iter().map(nearest).collect();
             let is_met = library.name == FRAMEWORK || releases.iter().any(Option::is_some);
-            is_met.then(|| Layer { model: Model::built_in(library), releases })
+            is_met.then(|| Layer { model: Model::built_in(library), releases, is_background: false })
         };
         self.iter().filter_map(layer).collect()
     }

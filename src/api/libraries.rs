@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::version::{Installation, Series};
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Library {
     /// The Composer name.
     pub name: String,
@@ -20,7 +20,7 @@ pub struct Library {
 }
 
 /// The last release of a series.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Release {
     pub series: Series,
     /// The tag or branch that was read, which belongs to an earlier series where this one was not to be had.

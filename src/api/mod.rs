@@ -35,6 +35,8 @@ pub use crate::version::{FRAMEWORK, PHP};
 pub struct Layer {
     pub model: Arc<Model>,
     pub releases: Vec<Option<usize>>,
+    /// It was read only to tell what the app's classes inherit. Its own faults are not the app's.
+    pub is_background: bool,
 }
 
 impl Layer {
@@ -85,9 +87,27 @@ impl Api {
         Self { layers, start, by_name, namesakes, macro_blocks, changes: OnceLock::new() }
     }
 
+    /// The same with more libraries. One of them takes the place of a built-in one of its name.
+    pub fn with(self: Arc<Self>, more: &[Layer]) -> Arc<Self> {
+        let is_kept = |layer: &&Layer| more.iter().all(|other| other.model.library.name != layer.model.library.name);
+        if more.is_empty() {
+            return self;
+        }
+        // Once `composer.json` is raised, the same upgrade may have other stops between its start and its target.
+        let stops = self.stops().count();
+        let fitted = more.iter().cloned().map(|mut layer| {
+            if let Some(last) = layer.releases.last().copied().filter(|_| layer.releases.len() != stops) {
+                layer.releases = vec![layer.releases[0]; stops - 1];
+                layer.releases.push(last);
+            }
+            layer
+        });
+        Arc::new(Self::new(self.layers.iter().filter(is_kept).cloned().chain(fitted).collect(), self.start))
+    }
+
     /// Every built-in library, at no stop.
     pub fn whole() -> Self {
-        let layer = |model| Layer { model, releases: Vec::new() };
+        let layer = |model| Layer { model, releases: Vec::new(), is_background: false };
         Self::new(Libraries::built_in().iter().map(Model::built_in).map(layer).collect(), 0)
     }
 

@@ -28,6 +28,9 @@ pub struct App {
     /// Move this package too, as in livewire/livewire:3; may be repeated. Without --to, Laravel stays
     #[arg(long, value_name = "NAME:MAJOR", value_delimiter = ',')]
     with: Vec<String>,
+    /// Take what has moved in composer.lock since this git revision as the upgrade
+    #[arg(long, value_name = "REVISION", conflicts_with_all = ["to", "from", "with"])]
+    since: Option<String>,
 }
 
 /// From a subfolder of an app, `.` becomes `../..`.
@@ -40,16 +43,31 @@ fn up_to_the_app(path: PathBuf) -> PathBuf {
 
 impl App {
     pub fn target(&self) -> Target {
-        Target { from: self.from.clone(), to: self.to.clone(), php: self.php.clone(), with: self.with.clone() }
+        Target {
+            from: self.from.clone(),
+            to: self.to.clone(),
+            php: self.php.clone(),
+            with: self.with.clone(),
+            since: self.since.clone(),
+        }
     }
 
     pub(super) fn invocation(&self, global: &GlobalOptions) -> Invocation {
         let argument = |flag: &str, path: &Path| {
             format!("{flag} {}", shlex::try_quote(&path.to_string_lossy()).unwrap_or_default())
         };
+        let sources = global.sources.iter().map(|path| argument(" --sources", path));
+        // An address with a password is left for the user to add again.
+        let repository = global
+            .repository
+            .iter()
+            .filter(|url| !url.contains('@'))
+            .map(|url| argument(" --repository", Path::new(url)));
+        let is_online = global.online && repository.clone().count() == global.repository.iter().count();
+        let places: String = sources.chain(is_online.then(|| " --online".to_owned())).chain(repository).collect();
         let rules = global.kb_path.iter().map(|path| argument(" --kb-path", path));
         let global: String = rules.chain(global.config.iter().map(|path| argument(" --config", path))).collect();
         let path = if self.path == Path::new(".") { String::new() } else { argument("", &self.path) };
-        Invocation { project: path + &global, global, has_php: self.php.is_some() }
+        Invocation { project: [path, global.clone(), places].concat(), global, has_php: self.php.is_some() }
     }
 }

@@ -78,6 +78,7 @@ pub fn run(options: &Options, global: &GlobalOptions) -> Result<u8, Error> {
     let project = options.open(&workspace)?;
     project.kb.warnings.iter().for_each(|warning| eprintln!("warning: {}", printable(warning)));
     let (examination, report) = options.audit(&project)?;
+    report.warnings.iter().for_each(|warning| eprintln!("warning: {}", printable(warning)));
     let (output, invocation) = (&options.output, options.app.invocation(global));
     let view = View { report: &report, kb: &project.kb, selection: &selection, invocation };
     match options.format() {
@@ -108,6 +109,7 @@ fn run_for_json(options: &Options, workspace: &Result<Workspace, Error>, selecti
         let project = options.open(workspace)?;
         warnings.clone_from(&project.kb.warnings);
         let (_, mut report) = options.audit(&project)?;
+        warnings.append(&mut report.warnings);
         report.code.list_only(|finding| selection.includes(finding));
         report.code.manual_checks.retain(|check| selection.includes_check(check));
         Ok(report)

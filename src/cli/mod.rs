@@ -46,6 +46,15 @@ struct GlobalOptions {
     /// Your own settings, instead of ~/.config/ascend/config.toml
     #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// A folder with the code of packages, as VENDOR/NAME/VERSION/ or VERSION.zip; may be repeated
+    #[arg(long, global = true, value_name = "DIR")]
+    sources: Vec<PathBuf>,
+    /// Fetch current releases of your public packages, and the code of those that move
+    #[arg(long, global = true)]
+    online: bool,
+    /// The Composer repository for --online [default: Packagist]
+    #[arg(long, global = true, value_name = "URL")]
+    repository: Option<String>,
 }
 
 #[derive(Subcommand)]
@@ -96,7 +105,9 @@ enum Command {
 
 impl GlobalOptions {
     fn settings(&self, flags: Layer) -> Result<Settings, Error> {
-        Settings::load(Layer { kb_path: List(self.kb_path.clone()), ..flags }, self.config.as_deref())
+        let [kb_path, sources] = [&self.kb_path, &self.sources].map(|paths| List(paths.clone()));
+        let (online, repository) = (self.online.then_some(true), self.repository.clone());
+        Settings::load(Layer { kb_path, sources, online, repository, ..flags }, self.config.as_deref())
     }
 }
 

@@ -41,12 +41,16 @@ pub fn following<T>(work: impl FnOnce(&Control) -> T) -> T {
 
 /// Files are found as they are read, so their number is known only once the scan begins.
 fn draw(bar: &ProgressBar, control: &Control) {
-    let (template, position) = match control.scanned() {
-        Some((scanned, total)) => {
+    let (template, position) = match (control.fetched(), control.scanned()) {
+        (Some((fetched, total)), _) => {
+            bar.set_length(total as u64);
+            ("Fetching [{bar:40}] {pos}/{len} lists and archives", fetched)
+        }
+        (_, Some((scanned, total))) => {
             bar.set_length(total as u64);
             ("Scanning [{bar:40}] {pos}/{len} files", scanned)
         }
-        None => ("Reading  {pos} files", control.steps()),
+        _ => ("Reading  {pos} files", control.steps()),
     };
     bar.set_style(ProgressStyle::with_template(template).expect("the templates are valid").progress_chars("=> "));
     bar.set_position(position as u64);

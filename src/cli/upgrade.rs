@@ -40,6 +40,11 @@ pub fn run(options: &Options, global: &GlobalOptions) -> Result<u8, Error> {
     let workspace = Workspace::new(global.settings(Layer::default())?)?;
     let (open, target, test) = (workspace.open(&options.app.path)?, options.app.target(), options.test.clone());
     open.kb.warnings.iter().for_each(|warning| eprintln!("warning: {}", printable(warning)));
+    if target.since.is_some() {
+        return Err(Error::invalid(
+            "--since is about a lock file that has moved already; use it with `audit` or `fix`.",
+        ));
+    }
     if options.dry_run {
         let plan = driver::dry_run(&open, target, test.as_deref())?;
         return print_lines(plan.as_deref().unwrap_or(NOTHING_TO_DO)).map(|()| 0);

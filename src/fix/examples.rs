@@ -36,6 +36,7 @@ pub fn fix_files(
         manifest: &files[MANIFEST],
         sources: &Sources::from_texts(files.clone().into_iter().collect()),
         upgrade: &upgrade,
+        layers: &[],
         is_php_chosen: target.php.is_some(),
         selection,
         ignores: &[],

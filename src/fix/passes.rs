@@ -11,6 +11,7 @@ use super::{
     trial::{Passed, Sifted, State, Trial},
 };
 use crate::{
+    api::Layer,
     kb::{KnowledgeBase, Level},
     packages::{Target, Upgrade},
     php::{Kind, Role},
@@ -46,6 +47,8 @@ pub struct Request<'a> {
     /// A scan of these sources for this upgrade, if one is at hand.
     pub earlier: Option<&'a Scan>,
     pub upgrade: &'a Upgrade,
+    /// What was read from the code of packages, for the stops of this upgrade.
+    pub layers: &'a [Layer],
     /// Whether the user named the PHP, so that no package may raise it.
     pub is_php_chosen: bool,
     pub selection: &'a Selection,
@@ -149,8 +152,8 @@ impl<'r, 'f> Run<'r, 'f> {
         sources: Sources,
         earlier: Option<&Scan>,
     ) -> Result<State, StartOver> {
-        let Request { kb, ignores, control, .. } = self.request;
-        let auditor = Auditor::new(kb, upgrade).ignoring(ignores.to_vec());
+        let Request { kb, ignores, control, layers, .. } = self.request;
+        let auditor = Auditor::new(kb, upgrade).reading(layers).ignoring(ignores.to_vec());
         let (audit, scan) = auditor.audit_again(composer, &sources, earlier, control);
         let (mut state, mut passes) = (State { sources, audit, scan }, 0);
         while passes < MAX_PASSES {
@@ -174,8 +177,12 @@ impl<'r, 'f> Run<'r, 'f> {
         let composer = composer.with_manifest(manifest).ok()?;
         let php = packages.php.filter(|_| !is_php_chosen).map_or(upgrade.php, |php| php.max(upgrade.php));
         let [from, to, php] = [upgrade.from, upgrade.to, php].map(|version| Some(version.to_string()));
+        if let Some(since) = &upgrade.since {
+            let upgrade = Upgrade::since(kb, &composer, since.clone(), php).ok()?;
+            return Some((composer, upgrade));
+        }
         let with = upgrade.demands_as_text();
-        let upgrade = Upgrade::plan(kb, &composer, &Target { from, to, php, with }).ok()?;
+        let upgrade = Upgrade::plan(kb, &composer, &Target { from, to, php, with, since: None }).ok()?;
         Some((composer, upgrade))
     }
 

@@ -85,7 +85,7 @@ impl Risk {
         Self { kind, rule: None, message: message.into(), files: Vec::new() }
     }
 
-    pub(super) fn in_file(kind: &'static str, file: &str, message: impl Into<String>) -> Self {
+    pub fn in_file(kind: &'static str, file: &str, message: impl Into<String>) -> Self {
         Self { files: vec![file.to_owned()], ..Self::new(kind, message) }
     }
 }

@@ -107,8 +107,9 @@ impl<'a> Catalog<'a> {
     /// Has no releases if the package is not known. For a fork or a branch, these are upstream's.
     pub fn listing<'p>(&self, package: &'p Package) -> &'p Arc<Listing> {
         // A public package of the same name says nothing about a private one.
-        let is_its_own =
-            |listing: &Arc<Listing>| package.origin != Origin::Private || listing.source == ListSource::Imported;
+        let is_its_own = |listing: &Arc<Listing>| {
+            package.origin != Origin::Private || matches!(listing.source, ListSource::Imported | ListSource::Repository)
+        };
         package.listing.get_or_init(|| self.releases.listing(&package.name).filter(is_its_own).unwrap_or_default())
     }
 

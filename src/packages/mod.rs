@@ -7,6 +7,7 @@ mod demand;
 mod judge;
 mod lock;
 mod offers;
+mod own_code;
 mod php;
 mod platform;
 mod requirements;
@@ -14,6 +15,7 @@ mod resolution;
 mod resolver;
 mod roots;
 mod search;
+mod since;
 mod steps;
 mod stops;
 mod upgrade;
@@ -25,13 +27,15 @@ pub use self::{
     command::{ComposerCommand, LIFT_SECURITY_BLOCK, Shell},
     demand::Demand,
     lock::{abandoned, lock_drift, package_names},
+    own_code::{OwnBreak, OwnCode, WayForward},
     php::{Move, PhpPlan, PhpSetting, PhpStop, Route, outdated_pins, php_plan},
     requirements::{ManifestChanges, Requirement, caret},
     resolution::{PackageData, Resolution},
+    since::Since,
     steps::Step,
     upgrade::{
         Stop, Target, Upgrade, UpgradeError, VersionSource, current_laravel, framework_constraint, laravel_version,
         lowest_php, php_version,
     },
-    verdict::{Scanned, Status, Verdict, mark_scanned},
+    verdict::{Scanned, Status, Verdict},
 };

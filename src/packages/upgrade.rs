@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::{
-    Demand, Move, Resolution, Route, Status, Verdict,
+    Demand, Move, Resolution, Route, Since, Status, Verdict,
     catalog::Catalog,
     resolver::{Goal, settle},
     stops::Itinerary,
@@ -25,6 +25,8 @@ pub struct Target {
     pub php: Option<String>,
     /// Packages to move too, each as `NAME:MAJOR` or `NAME:START..MAJOR`.
     pub with: Vec<String>,
+    /// A git revision. The upgrade is then what its lock file and today's differ in.
+    pub since: Option<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -65,7 +67,7 @@ pub enum VersionSource {
 }
 
 /// One Laravel version on the way, with what is installed beside it.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Stop {
     pub laravel: Series,
     pub installation: Installation,
@@ -105,9 +107,10 @@ pub struct Upgrade {
     pub(super) current: Series,
     pub(super) php_today: Series,
     pub(super) has_lock: bool,
-    start: usize,
+    pub since: Option<Arc<Since>>,
+    pub(super) start: usize,
     /// The releases of the framework that the project may have now.
-    framework: Option<Constraint>,
+    pub(super) framework: Option<Constraint>,
 }
 
 impl Upgrade {
@@ -177,6 +180,7 @@ impl Upgrade {
             current,
             php_today: project_php.unwrap_or(needed_today).max(needed_today),
             has_lock: composer.lock.is_some(),
+            since: None,
             start: 0,
             framework: composer.versions(FRAMEWORK),
         };
@@ -280,14 +284,19 @@ impl Upgrade {
         match &entry.arrival {
             _ if self.undoes(entry) => None,
             None => Some(self.stops.len() - 1),
-            Some(arrival) if self.leaves(arrival) => entry.since.as_ref().filter(|minor| !self.has(minor)).map(|_| 1),
+            Some(arrival) if self.leaves(arrival) => entry.since.as_ref().filter(|minor| self.passes(minor)).map(|_| 1),
             Some(arrival) => self.stop_of(arrival),
         }
     }
 
     /// Whether this is the Laravel that the upgrade moves away from, whose later minor releases it passes.
     fn leaves(&self, arrival: &Arrival) -> bool {
-        arrival.laravel() == Some(self.from) && self.from != self.to
+        arrival.laravel() == Some(self.from) && (self.from != self.to || self.since.is_some())
+    }
+
+    fn passes(&self, minor: &str) -> bool {
+        let is_reached = || self.target().version(FRAMEWORK) >= minor.parse().ok().as_ref();
+        !self.has(minor) && (self.from != self.to || is_reached())
     }
 
     /// Whether the project, still on its first Laravel, is sure to have this release of it or a later one.

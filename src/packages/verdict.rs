@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::{api::Libraries, project::Origin, version::Series};
+use super::OwnCode;
+use crate::{project::Origin, version::Series};
 
 /// Ordered from the most to the least pressing.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -43,16 +44,6 @@ pub enum Scanned {
     No,
 }
 
-/// Sets `scanned` for each package that moves across a major.
-pub fn mark_scanned(verdicts: &mut [Verdict], libraries: &Libraries) {
-    for verdict in verdicts.iter_mut().filter(|verdict| verdict.crosses_major) {
-        let series = verdict.suggested.as_ref().and_then(|tag| Series::of(&verdict.name, &tag.parse().ok()?));
-        let modelled =
-            libraries.named(&verdict.name).zip(series).and_then(|(library, series)| library.position(series));
-        verdict.scanned = Some(if modelled.is_some() { Scanned::Rules } else { Scanned::No });
-    }
-}
-
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Verdict {
     pub name: String,
@@ -87,6 +78,12 @@ pub struct Verdict {
     pub crosses_major: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scanned: Option<Scanned>,
+    /// The releases whose code was read, and where each was found.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code_from: Option<String>,
+    /// For a blocked package whose code is at hand.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub own_code: Option<OwnCode>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub upgrade_guide: Option<&'static str>,
     /// The suggested release needs this PHP, which is later than the chosen one.
@@ -105,6 +102,11 @@ pub struct Verdict {
 }
 
 impl Verdict {
+    /// The reason, and what its own code shows.
+    pub fn explanation(&self) -> String {
+        self.own_code.as_ref().map_or_else(|| self.reason.clone(), |code| format!("{} {code}", self.reason))
+    }
+
     /// No release of it will do, so it has to leave `composer.json`.
     pub fn must_be_removed(&self) -> bool {
         self.status == Status::Replace && self.direct && self.excludes_target && self.suggested.is_none()

@@ -110,6 +110,11 @@ impl PhpFile {
         starts.any(|start| start.eq_ignore_ascii_case(namespace))
     }
 
+    /// The classes, functions and constants that it names.
+    pub fn names(&self) -> &[Name] {
+        &self.names
+    }
+
     /// About how many bytes the facts take. Declarations and names add about half of what the text does.
     pub fn memory(&self) -> usize {
         self.source.len() * 3 / 2 + size_of_val(&self.nodes[..]) + size_of_val(&self.definitions[..])

@@ -12,6 +12,8 @@ pub struct Control {
     deadline: Option<Instant>,
     cancelled: AtomicBool,
     steps: AtomicUsize,
+    /// How many downloads have ended, and how many were started.
+    downloads: [AtomicUsize; 2],
     /// The steps before the first scan, and the number of its files.
     scan: OnceLock<(usize, usize)>,
 }
@@ -34,6 +36,20 @@ impl Control {
     pub fn step(&self) -> bool {
         self.steps.fetch_add(1, Relaxed);
         !self.is_stopped()
+    }
+
+    pub fn start_fetching(&self, downloads: usize) {
+        self.downloads[1].fetch_add(downloads, Relaxed);
+    }
+
+    pub fn count_fetched(&self) {
+        self.downloads[0].fetch_add(1, Relaxed);
+    }
+
+    /// How many downloads of how many have ended, while some have not and no scan has begun.
+    pub fn fetched(&self) -> Option<(usize, usize)> {
+        let [ended, started] = self.downloads.each_ref().map(|count| count.load(Relaxed));
+        (ended < started && self.scan.get().is_none()).then_some((ended, started))
     }
 
     pub fn start_scan(&self, files: usize) {

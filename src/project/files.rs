@@ -12,7 +12,7 @@ use super::ProjectError;
 const MAX_DATA_FILE_SIZE: u64 = 32 << 20;
 
 /// The files that every audit parses whole take many times their size in memory, and so have lower limits.
-fn max_size_of(file: &str) -> u64 {
+pub(super) fn max_size_of(file: &str) -> u64 {
     match file {
         "ascend.toml" => 256 << 10,
         "composer.json" => 1 << 20,
@@ -29,14 +29,23 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 
 /// A file by its path in the project, or `None` if there is none.
 pub fn read_data_file(root: &Path, file: &str) -> Result<Option<Vec<u8>>, ProjectError> {
-    let unreadable = |reason: String| ProjectError::Unreadable { file: file.to_owned(), reason };
-    match root.join(file).canonicalize() {
-        Ok(path) if path.starts_with(root) && !is_env_file(&path) => {
-            read(&path, max_size_of(file)).map(Some).map_err(unreadable)
-        }
-        Ok(_) => Err(unreadable("it is a link to a file that ascend may not read".to_owned())),
+    let read = read_real(&root.join(file), max_size_of(file), |real| real.starts_with(root));
+    read.map_err(|reason| ProjectError::Unreadable { file: file.to_owned(), reason })
+}
+
+/// A file that no link leads out of its folder, or `None` if there is none.
+pub fn read_within(folder: &Path, path: &Path, max_size: u64) -> Result<Option<Vec<u8>>, String> {
+    read_real(path, max_size, |real| {
+        real.starts_with(folder) || folder.canonicalize().is_ok_and(|folder| real.starts_with(folder))
+    })
+}
+
+fn read_real(path: &Path, max_size: u64, is_allowed: impl Fn(&Path) -> bool) -> Result<Option<Vec<u8>>, String> {
+    match path.canonicalize() {
+        Ok(real) if is_allowed(&real) && !is_env_file(&real) => read(&real, max_size).map(Some),
+        Ok(_) => Err("it is a link to a file that ascend may not read".to_owned()),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(unreadable(error.kind().to_string())),
+        Err(error) => Err(error.kind().to_string()),
     }
 }
 

@@ -7,7 +7,11 @@ use std::{
     process::{Command, Stdio},
 };
 
-use super::{Project, files::read, walk::relative};
+use super::{
+    Composer, Project, ProjectError,
+    files::{max_size_of, read},
+    walk::relative,
+};
 
 /// The folder at the top of the git repository around a folder.
 pub(super) fn top_of(folder: &Path) -> Option<&Path> {
@@ -57,6 +61,27 @@ fn ask(folder: &Path, filters: &[&str], arguments: &[&str]) -> Result<Vec<u8>, S
         return Err(String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or("git failed").to_owned());
     }
     Ok(output.stdout)
+}
+
+impl Project {
+    /// The Composer files as they were at a revision. Only the lock file is taken from there.
+    pub fn composer_at(&self, revision: &str) -> Result<Composer, ProjectError> {
+        let manifest = self.composer.manifest_path();
+        let lock = format!("{}.lock", manifest.strip_suffix(".json").unwrap_or(manifest));
+        let unreadable = |reason: String| ProjectError::Unreadable { file: format!("{lock} at `{revision}`"), reason };
+        let object = format!("{revision}:./{lock}");
+        let show = |what| ask(self.root(), &[], &["cat-file", what, "--end-of-options", &object]);
+        let failure = |reason: String| {
+            let reason = reason.trim_start_matches("fatal: ").trim_end_matches('.');
+            unreadable(format!("{reason}; a shallow clone has to fetch that revision first"))
+        };
+        let size = String::from_utf8_lossy(&show("-s").map_err(failure)?).trim().parse().unwrap_or(u64::MAX);
+        if size > max_size_of("composer.lock") {
+            return Err(unreadable(format!("it has {size} bytes, over the limit")));
+        }
+        let bytes = show("blob").map_err(failure)?;
+        Composer::load(|file| Ok(Some(if file == "composer.lock" { bytes.clone() } else { b"{}".to_vec() })))
+    }
 }
 
 /// The paths in one folder that git tracks, sorted.

@@ -40,6 +40,7 @@ impl Argument {
     pub const TO: Self = Self::new("to", ArgumentKind::Version, "Target Laravel, or latest; default: next");
     pub const PHP: Self = Self::new("php", ArgumentKind::PhpVersion, "PHP to run on; default: lowest");
     pub const WITH: Self = Self::new("with", ArgumentKind::List, "Packages to move, as vendor/name:3");
+    pub const SINCE: Self = Self::text("since", "A git revision: scan what has moved in composer.lock since then");
     pub const CURSOR: Self = Self::text("cursor", "The last next_cursor");
 
     pub const fn new(name: &'static str, kind: ArgumentKind, description: &'static str) -> Self {

@@ -45,7 +45,13 @@ impl<'s> Call<'s> {
         let text = |argument: Argument| self.text(argument.name).map(str::to_owned);
         let with = self.arguments.get(Argument::WITH.name).and_then(Value::as_array).into_iter().flatten();
         let with = with.filter_map(Value::as_str).map(str::to_owned).collect();
-        Target { from: text(Argument::FROM), to: text(Argument::TO), php: text(Argument::PHP), with }
+        Target {
+            from: text(Argument::FROM),
+            to: text(Argument::TO),
+            php: text(Argument::PHP),
+            with,
+            since: text(Argument::SINCE),
+        }
     }
 
     /// The granted scope that an argument names; without the argument, the only one.
@@ -95,6 +101,7 @@ impl<'s> Call<'s> {
 
     pub fn audit_of(&self, project: &OpenProject, target: Target) -> Result<Arc<Report>, Error> {
         let audit = project.audit(target, self.control)?;
+        audit.warnings.iter().for_each(|warning| self.warn(warning));
         if let Some(first) = audit.skipped.first() {
             let count = audit.skipped.len();
             self.warn(format!(

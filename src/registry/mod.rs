@@ -9,6 +9,7 @@ mod inspection;
 pub mod knowledge;
 mod local_tools;
 mod offers;
+mod package_code;
 mod paging;
 mod redaction;
 mod server;

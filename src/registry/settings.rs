@@ -13,10 +13,11 @@ use tracing::level_filters::LevelFilter;
 
 use super::{Error, Grants};
 use crate::{
+    dependencies::{PACKAGIST, Places, Repository},
     kb::{KnowledgeBase, List},
     local::TOKEN_VARIABLE,
     packages::Target,
-    project::{Limits, decode, read_data_file},
+    project::{Limits, ProjectError, decode, read_data_file},
     report::Rates,
     scan::Ignore,
     version::Series,
@@ -35,6 +36,9 @@ pub struct Layer {
     #[serde(deserialize_with = "version")]
     pub php: Option<String>,
     pub with: List<String>,
+    pub sources: List<PathBuf>,
+    pub online: Option<bool>,
+    pub repository: Option<String>,
     pub kb_path: List<PathBuf>,
     pub exclude_paths: List<String>,
     pub ignore: List<Ignore>,
@@ -110,7 +114,13 @@ impl Layer {
             };
             Error::invalid(format!("{file}, line {line}: {problem}"))
         })?;
-        layer.kb_path.0.iter_mut().chain(&mut layer.api_catalog).for_each(|path| *path = folder.join(&*path));
+        layer
+            .kb_path
+            .0
+            .iter_mut()
+            .chain(&mut layer.sources.0)
+            .chain(&mut layer.api_catalog)
+            .for_each(|path| *path = folder.join(&*path));
         Ok(layer)
     }
 
@@ -169,9 +179,14 @@ impl Layer {
 }
 
 fn user_file() -> Option<PathBuf> {
-    let variable = if cfg!(windows) { "APPDATA" } else { "XDG_CONFIG_HOME" };
-    let folder = std::env::var_os(variable).map(PathBuf::from).filter(|folder| folder.is_absolute());
-    Some(folder.or_else(|| Some(std::env::home_dir()?.join(".config")))?.join("ascend").join("config.toml"))
+    Some(user_folder(["XDG_CONFIG_HOME", "APPDATA"], ".config")?.join("config.toml"))
+}
+
+/// `variables` name its parent, on other systems and on Windows.
+fn user_folder(variables: [&str; 2], in_home: &str) -> Option<PathBuf> {
+    let folder = std::env::var_os(variables[usize::from(cfg!(windows))]).map(PathBuf::from);
+    let folder = folder.filter(|folder| folder.is_absolute());
+    Some(folder.or_else(|| Some(std::env::home_dir()?.join(in_home)))?.join("ascend"))
 }
 
 /// The layers of settings. The default has none, and so reads neither the environment nor any file.
@@ -210,6 +225,10 @@ impl Settings {
             |own: Option<u64>, limit: Option<u64>| own.zip(limit).is_some_and(|(own, limit)| own == 0 || own > limit);
         let refusals = [
             (!layer.grants.is_empty(), "grant a capability (`grants`)"),
+            (
+                layer.online.is_some() || layer.repository.is_some() || !layer.sources.is_empty(),
+                "say where packages come from (`online`, `repository`, `sources`)",
+            ),
             (!layer.checks.is_empty(), "name a command (`checks`)"),
             (layer.upgrade != UpgradeCommands::default(), "name a command (`upgrade`)"),
             (
@@ -256,6 +275,7 @@ impl Settings {
             from: self.first(|layer| &layer.from),
             to: self.first(|layer| &layer.to),
             php: self.first(|layer| &layer.php),
+            since: None,
             with: self.layers().map(|layer| layer.with.to_vec()).find(|with| !with.is_empty()).unwrap_or_default(),
         }
     }
@@ -264,6 +284,19 @@ impl Settings {
         Ok(self
             .all(|layer| &layer.kb_path)
             .try_fold(KnowledgeBase::built_in().with_composer_cache(), |kb, folder| kb.with_folder(folder))?)
+    }
+
+    /// Opens no connection.
+    pub fn places(&self) -> Result<Places, Error> {
+        let folders: Vec<PathBuf> = self.all(|layer| &layer.sources).cloned().collect();
+        if let Some(missing) = folders.iter().find(|folder| !folder.is_dir()) {
+            return Err(ProjectError::NotAFolder(missing.display().to_string()).into());
+        }
+        let repository = self.first(|layer| &layer.online).unwrap_or(false).then(|| {
+            let url = self.first(|layer| &layer.repository).unwrap_or_else(|| PACKAGIST.to_owned());
+            Repository::new(&url, user_folder(["XDG_CACHE_HOME", "LOCALAPPDATA"], ".cache")).map_err(Error::invalid)
+        });
+        Ok(Places { folders, repository: repository.transpose()? })
     }
 
     pub fn has_project_rules(&self) -> bool {

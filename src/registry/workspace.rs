@@ -3,18 +3,19 @@
 use std::{
     num::NonZeroUsize,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
 };
 
 use lru::LruCache;
 
 use super::{Error, Settings};
 use crate::{
+    dependencies::{Dependencies, Places, Shelves},
     fix,
     fix::{Proposal, Request, Selection},
     kb::{Entry, KnowledgeBase},
     packages,
-    packages::{Target, Upgrade},
+    packages::{Since, Target, Upgrade},
     project::{Composer, Control, FileCache, Project, Sources, read_data_file, workers},
     report::{Report, Scope},
     scan::{Auditor, Ignore, Scan},
@@ -23,6 +24,7 @@ use crate::{
 pub struct Workspace {
     pub settings: Settings,
     pub kb: Arc<KnowledgeBase>,
+    places: Places,
     /// None in a process that reads each file just once.
     memory: Option<Memory>,
 }
@@ -46,6 +48,7 @@ pub(super) struct Analysis {
     ignores: Vec<Ignore>,
     pub upgrade: Upgrade,
     pub sources: Sources,
+    dependencies: Arc<Dependencies>,
     /// Only where a later audit may build on it.
     scan: Option<Scan>,
     pub report: Arc<Report>,
@@ -60,11 +63,13 @@ pub struct OpenProject<'w> {
     pub project: Project,
     pub settings: Settings,
     pub kb: Arc<KnowledgeBase>,
+    /// What went wrong, once the lists of releases have been fetched.
+    pub(super) fetching: OnceLock<Option<String>>,
 }
 
 impl Workspace {
     pub fn new(settings: Settings) -> Result<Self, Error> {
-        Ok(Self { kb: Arc::new(settings.knowledge_base()?), settings, memory: None })
+        Ok(Self { kb: Arc::new(settings.knowledge_base()?), places: settings.places()?, settings, memory: None })
     }
 
     /// Keeps parsed files and audits for later calls, unless the settings say not to.
@@ -83,7 +88,7 @@ impl Workspace {
         let project = Project::open_through(path, self.memory.as_ref().map(|memory| &memory.files))?;
         let settings = self.settings.for_project(project.root())?;
         let kb = if settings.has_project_rules() { Arc::new(settings.knowledge_base()?) } else { self.kb.clone() };
-        Ok(OpenProject { workspace: self, project, settings, kb })
+        Ok(OpenProject { workspace: self, project, settings, kb, fetching: OnceLock::new() })
     }
 }
 
@@ -95,13 +100,41 @@ impl OpenProject<'_> {
 
     /// What is not asked for comes from the settings.
     pub fn target(&self, asked: Target) -> Target {
+        // Between two lock files, there are no versions to choose.
         let set = self.settings.target();
+        let set = if asked.since.is_some() { Target { php: set.php, ..Target::default() } } else { set };
         let with = if asked.with.is_empty() { set.with } else { asked.with };
-        Target { from: asked.from.or(set.from), to: asked.to.or(set.to), php: asked.php.or(set.php), with }
+        Target {
+            from: asked.from.or(set.from),
+            to: asked.to.or(set.to),
+            php: asked.php.or(set.php),
+            with,
+            since: asked.since,
+        }
     }
 
     pub fn upgrade(&self, asked: Target) -> Result<Upgrade, Error> {
-        Ok(Upgrade::plan(&self.kb, &self.project.composer, &self.target(asked))?)
+        let (target, composer) = (self.target(asked), &self.project.composer);
+        self.fetch_releases(&Control::default());
+        let Some(revision) = target.since.clone() else { return Ok(Upgrade::plan(&self.kb, composer, &target)?) };
+        if target.from.is_some() || target.to.is_some() || !target.with.is_empty() {
+            return Err(Error::invalid(
+                "With `since`, the lock files say what moves; leave out `from`, `to` and `with`.",
+            ));
+        }
+        if composer.lock.is_none() {
+            return Err(Error::invalid("`since` compares two lock files, and this project has no composer.lock."));
+        }
+        let since = Since { composer: self.project.composer_at(&revision)?, revision };
+        Ok(Upgrade::since(&self.kb, composer, Arc::new(since), target.php)?)
+    }
+
+    pub(super) fn places(&self) -> &Places {
+        &self.workspace.places
+    }
+
+    fn shelves<'a>(&'a self, upgrade: &'a Upgrade, control: &'a Control) -> Shelves<'a> {
+        Shelves::open(&self.project, &self.kb, upgrade, self.places(), control)
     }
 
     pub fn plan<'a>(&'a self, upgrade: &'a Upgrade) -> Auditor<'a> {
@@ -152,6 +185,7 @@ impl OpenProject<'_> {
         });
         let lists_changed = self.memory().and_then(|_| self.kb.releases().composer_cache()?.changed());
         let known = known.filter(|known| known.lists_changed == lists_changed);
+        let failure = self.fetch_releases(control);
         // One worker loads the knowledge, which stays loaded, while the others start on the files.
         let prepare = || {
             let upgrade = self.upgrade(key.1.clone()).inspect_err(|_| control.cancel())?;
@@ -164,13 +198,29 @@ impl OpenProject<'_> {
         let (prepared, sources) = workers().join(prepare, || self.sources(control));
         let ((mut packages, outdated_php, upgrade), mut sources) = (prepared?, sources?);
         self.add_scripts(&mut sources, self.rules_to_apply(&upgrade), control)?;
+        let known = known.filter(|known| {
+            known.upgrade.stops == upgrade.stops && known.upgrade.resolution.verdicts == packages && failure.is_none()
+        });
+        let known = known.filter(|known| known.dependencies.still_hold(&self.project, &self.kb, &upgrade, &sources));
         let is_current =
             |known: &&Arc<Analysis>| known.sources.is_same_as(&sources) && known.report.outdated_php == outdated_php;
         if let Some(known) = known.as_ref().filter(is_current) {
             return Ok(known.clone());
         }
 
-        let plan = self.plan(&upgrade);
+        let mut unread = Vec::new();
+        let dependencies = if let Some(known) = &known {
+            packages.clone_from(&known.report.packages);
+            known.dependencies.clone()
+        } else {
+            let shelves = self.shelves(&upgrade, control);
+            let dependencies = Arc::new(shelves.read(&sources));
+            self.mark_scanned(&mut packages, &upgrade, &dependencies);
+            self.audit_blocked(&mut packages, &upgrade, &shelves, control);
+            unread = [shelves.take_problems(), dependencies.skipped.clone()].concat();
+            dependencies
+        };
+        let plan = self.plan(&upgrade).reading(&dependencies.layers);
         let (mut code, scan) = if self.memory().is_some() {
             let earlier = known.as_ref().and_then(|known| known.scan.as_ref());
             let (code, scan) = plan.audit_again(composer, &sources, earlier, control);
@@ -181,11 +231,23 @@ impl OpenProject<'_> {
         unless_stopped(control, ())?;
         workers().install(|| fix::mark(&mut code, &self.kb, &upgrade, &sources));
         drop(plan);
-        packages::mark_scanned(&mut packages, self.kb.libraries());
+        unread.sort_unstable();
+        unread.dedup();
+        code.complete &= unread.is_empty();
+        code.skipped.append(&mut unread);
+        let warnings = failure.into_iter().chain(&dependencies.warnings).cloned().collect();
         let scope = Scope::of(&upgrade, composer, &packages, &sources, rates);
-        let report = Arc::new(Report::new(code, packages, outdated_php, scope));
-        let analysis =
-            Arc::new(Analysis { composer: composer.clone(), lists_changed, ignores, upgrade, sources, scan, report });
+        let report = Arc::new(Report { warnings, ..Report::new(code, packages, outdated_php, scope) });
+        let analysis = Arc::new(Analysis {
+            composer: composer.clone(),
+            lists_changed,
+            ignores,
+            upgrade,
+            sources,
+            dependencies,
+            scan,
+            report,
+        });
         self.memory().map(|memory| memory.audits().put(key, analysis.clone()));
         Ok(analysis)
     }
@@ -199,6 +261,7 @@ impl OpenProject<'_> {
         }
         let (kb, composer, is_php_chosen) =
             (&*self.kb, &*self.project.composer, self.target(asked.clone()).php.is_some());
+        self.fetch_releases(control);
         let upgrade = &self.upgrade(asked.clone())?;
         let known = self.memory().map(|_| self.analyse(asked, control)).transpose()?;
         let sources = match &known {
@@ -210,19 +273,25 @@ impl OpenProject<'_> {
                 sources
             }
         };
-        let proposal = fix::propose(Request {
+        let dependencies = match &known {
+            Some(known) => known.dependencies.clone(),
+            None => Arc::new(self.shelves(upgrade, control).read(&sources)),
+        };
+        let mut proposal = fix::propose(Request {
             kb,
             composer,
             manifest: &read_data_file(self.project.root(), "composer.json")?.unwrap_or_default(),
             sources: &sources,
             earlier: known.as_ref().and_then(|known| known.scan.as_ref()),
             upgrade,
+            layers: &dependencies.layers,
             is_php_chosen,
             selection,
             ignores: &self.settings.ignores(),
             control,
         });
         discard(sources);
+        proposal.risks.extend(self.blind_spots(upgrade, &dependencies));
         unless_stopped(control, proposal)
     }
 }

@@ -97,7 +97,7 @@ pub fn alerts<'a>(view: &'a View, checkout: &Checkout) -> Vec<Alert<'a>> {
         identity: finding.code_hash,
     });
     let packages = view.listed_packages().into_iter().filter(|verdict| verdict.excludes_target).map(|verdict| {
-        let message = format!("{} {}: {}", verdict.status, package_move(verdict), verdict.reason);
+        let message = format!("{} {}: {}", verdict.status, package_move(verdict), verdict.explanation());
         about(&PACKAGE, MANIFEST, requiring_line(&checkout.manifest, verdict), &verdict.name, &message)
     });
     let pins = (view.outdated_php.iter())

@@ -108,7 +108,7 @@ fn sections(view: &View, places: usize) -> Vec<Section> {
         Section { name, count, items: groups.map(|group| change(group, places)).collect() }
     };
     let packages = view.listed_packages().into_iter().map(|verdict| {
-        format!("- **{}** {}: {}\n", verdict.status, code(&package_move(verdict)), sentence(&verdict.reason))
+        format!("- **{}** {}: {}\n", verdict.status, code(&package_move(verdict)), sentence(&verdict.explanation()))
     });
     let pins = view
         .outdated_php

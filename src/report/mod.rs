@@ -67,6 +67,9 @@ pub struct Report {
     pub already_broken: usize,
     #[serde(skip)]
     pub scope: Scope,
+    /// What was fetched or checked less than it could have been.
+    #[serde(skip)]
+    pub warnings: Vec<String>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -80,7 +83,7 @@ pub struct NotScanned {
 }
 
 impl NotScanned {
-    fn of(verdict: &Verdict) -> Option<Self> {
+    pub fn of(verdict: &Verdict) -> Option<Self> {
         (verdict.scanned == Some(Scanned::No)).then(|| Self {
             name: verdict.name.clone(),
             installed: verdict.installed.clone().or_else(|| verdict.constraint.clone()),
@@ -124,6 +127,7 @@ impl Report {
             baselined_packages: BTreeSet::new(),
             baselined_checks: BTreeSet::new(),
             already_broken: 0,
+            warnings: Vec::new(),
             scope,
         };
         report.estimate = Estimate::of(&report);

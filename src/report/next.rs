@@ -39,8 +39,10 @@ impl View<'_> {
             next("see what the baseline holds", self.command("audit", start))
         } else if from < to && start.is_none() {
             next(&format!("move to Laravel {to} and check the step"), self.command("audit", Some(from)))
-        } else if let Some(later) =
-            Index::built_in().laravel_versions_covered.iter().find(|later| **later > to && self.with.is_empty())
+        } else if let Some(later) = Index::built_in()
+            .laravel_versions_covered
+            .iter()
+            .find(|later| **later > to && self.with.is_empty() && self.since.is_none())
         {
             next("look at the step after this", format!("ascend audit{project} --from {to} --to {later}"))
         } else {
@@ -51,6 +53,9 @@ impl View<'_> {
     /// For the same upgrade.
     fn command(&self, name: &str, from: Option<Series>) -> String {
         let php = if self.invocation.has_php { format!(" --php {}", self.php) } else { String::new() };
+        if let Some(revision) = self.since.as_deref().and_then(|revision| shlex::try_quote(revision).ok()) {
+            return format!("ascend {name}{} --since={revision}{php}", self.invocation.project);
+        }
         format!(
             "ascend {name}{}{} --to {}{php}{}",
             self.invocation.project,

@@ -70,6 +70,7 @@ pub(super) fn package_source(PackageData { source, as_of, oldest, .. }: &Package
         ListSource::BuiltIn => "the built-in table",
         ListSource::Imported => "your imported table",
         ListSource::ComposerCache => "Composer's cache",
+        ListSource::Repository => "the repository",
     };
     match oldest.as_ref().filter(|oldest| *oldest != as_of) {
         Some(oldest) => format!("{place} of {oldest} to {as_of}"),

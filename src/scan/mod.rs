@@ -53,6 +53,9 @@ pub struct Audit {
     /// The packages that the user asked to move, each as `NAME:START..RELEASE`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub with: Vec<String>,
+    /// The git revision whose lock file is the start.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub since: Option<String>,
     /// False if anything that should have been read was not.
     pub complete: bool,
     pub files_read: usize,

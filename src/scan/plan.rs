@@ -14,7 +14,7 @@ use super::{
     suppress::has_marker,
 };
 use crate::{
-    api::{Api, Changes},
+    api::{Api, Changes, Layer},
     app::App,
     kb::{Entry, KnowledgeBase, Level},
     packages::Upgrade,
@@ -47,6 +47,12 @@ impl<'k> Auditor<'k> {
 
     fn with_rules(kb: &'k KnowledgeBase, upgrade: &'k Upgrade, api: Arc<Api>, rules: RuleSet<'k>) -> Self {
         Self { kb, changes: api.changes(), api, upgrade, rules, ignores: Vec::new() }
+    }
+
+    /// Adds what was read from the code of packages.
+    pub fn reading(self, layers: &[Layer]) -> Self {
+        let api = self.api.with(layers);
+        Self { changes: api.changes(), api, ..self }
     }
 
     /// Suppresses these, besides what the code's own comments do.
@@ -208,6 +214,7 @@ impl<'k> Auditor<'k> {
             php: upgrade.php,
             from_source: upgrade.from_source,
             with: upgrade.demands_as_text(),
+            since: upgrade.since.as_ref().map(|since| since.revision.clone()),
             complete: skipped.is_empty(),
             files_read: sources.files.len(),
             counts: Counts::of(&findings),

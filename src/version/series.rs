@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error as _};
 use super::{Constraint, FRAMEWORK, PHP, PackageVersion, ParseError, package_version::Numbered};
 
 /// A line of releases that share an API: Laravel `5.8` or `11`, Carbon `3`, PHP `8.2`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Series {
     pub major: u32,
     pub minor: Option<u32>,

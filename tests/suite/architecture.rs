@@ -60,6 +60,7 @@ fn the_parser_the_protocol_and_the_outside_world_each_have_their_place() {
     // Beside `src/project`: the user's settings, the clients' files, and what a command is told to read or write.
     let with_files = [
         "src/project/",
+        "src/dependencies/",
         "src/registry/settings.rs",
         "src/clients/",
         "src/cli/",
@@ -71,7 +72,7 @@ fn the_parser_the_protocol_and_the_outside_world_each_have_their_place() {
         (r"\bphp_(ast|lexer|rs_parser)::", &["src/php/"][..]),
         (r"\brmcp::", &["src/mcp/"]),
         (r"\b(run_job|driver::)", &["src/local/", "src/upgrade/driver/", "src/cli/upgrade.rs"]),
-        (r"\bureq::|\b(Tcp|Udp)[A-Z]", &["src/local/"]),
+        (r"\bureq::|\b(Tcp|Udp)[A-Z]", &["src/local/", "src/dependencies/"]),
         (r"\bCommand::new", &["src/local/", "src/project/git.rs"]),
         (r"\bfs::|\bFile::(open|create)", &with_files),
     ] {

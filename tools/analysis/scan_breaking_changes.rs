@@ -21,6 +21,7 @@ crate::register!(Tool {
         Argument::FROM,
         Argument::TO,
         Argument::WITH,
+        Argument::SINCE,
         Argument::PHP,
         Argument::text("change", "Only the change with this id"),
         LEVEL,

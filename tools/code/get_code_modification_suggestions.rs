@@ -21,6 +21,7 @@ crate::register!(Tool {
         Argument::FROM,
         Argument::TO,
         Argument::WITH,
+        Argument::SINCE.unlisted(),
         Argument::PHP.unlisted(),
         VERSION,
         Argument::CURSOR,

@@ -17,6 +17,7 @@ crate::register!(Tool {
         Argument::FROM,
         Argument::TO,
         Argument::WITH,
+        Argument::SINCE.unlisted(),
         Argument::PHP,
         Argument::CURSOR,
         Argument::PROJECT_ROOT,

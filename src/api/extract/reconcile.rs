@@ -47,18 +47,11 @@ fn keep_what_may_remain(old: &Surface, new: &mut Surface, words: &KeySet) {
 
 /// Names what took the place of a class or method, where just one newcomer is declared in the same way.
 fn name_successors(old: &mut Surface, new: &Surface) {
-    fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
-        items.next().filter(|_| items.next().is_none())
-    }
-    let names = |class: &Class| class.members.iter().map(|member| member.name.key).collect::<KeySet>();
     let added = new.iter().filter(|(name, _)| !old.contains_key(*name) && !name.contains(['@', '#']));
-    let added: Vec<(&Class, KeySet)> = added.map(|(_, class)| (class, names(class))).collect();
+    let added: Vec<(&Class, KeySet)> = added.map(|(_, class)| (class, member_names(class))).collect();
     for (name, class) in old.iter_mut().filter(|(name, _)| !name.contains(['@', '#'])) {
         let Some(kept) = new.get(name) else {
-            let members = names(class);
-            let is_twin = |(newcomer, theirs): &&(&Class, KeySet)| newcomer.kind == class.kind && *theirs == members;
-            let twin = only(added.iter().filter(is_twin)).filter(|_| members.len() >= 3);
-            class.replacement = class.replacement.take().or(twin.map(|(twin, _)| twin.name.text.as_str().into()));
+            name_new_class(class, &added);
             continue;
         };
         let lacking = |from: &Class, other: &Class| {
@@ -79,6 +72,27 @@ fn name_successors(old: &mut Surface, new: &Surface) {
             method.replacement = twin.map(|twin| format!("{}()", twin.name).into());
         }
     }
+}
+
+fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
+}
+
+fn member_names(class: &Class) -> KeySet {
+    class.members.iter().map(|member| member.name.key).collect()
+}
+
+/// A newcomer with the same short name and all the members is its successor. One that is only like it is a hint.
+fn name_new_class(class: &mut Class, added: &[(&Class, KeySet)]) {
+    let members = member_names(class);
+    let heirs = added.iter().filter(|(newcomer, theirs)| newcomer.kind == class.kind && theirs.is_superset(&members));
+    let short = class.name.short();
+    let namesake = only(heirs.clone().filter(|(newcomer, _)| newcomer.name.short() == short));
+    let twin = || only(heirs.clone().filter(|(_, theirs)| members.len() >= 3 && *theirs == members));
+    let longer = || only(heirs.clone().filter(|(newcomer, _)| newcomer.name.short().starts_with(short)));
+    let [certain, likely] = [namesake.filter(|_| members.len() >= 2), namesake.or_else(twin).or_else(longer)];
+    class.successor = class.successor.take().or(certain.map(|(heir, _)| heir.name.clone()));
+    class.replacement = class.replacement.take().or(likely.map(|(heir, _)| heir.name.text.as_str().into()));
 }
 
 /// Methods without parameters are declared alike by chance.

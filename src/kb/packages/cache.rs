@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::{
-    metadata::{Links, Metadata, is_package_name},
+    metadata::{Links, Metadata, VersionMetadata, is_package_name},
     table::{Link, ListSource, Listing, Release},
     write::PackageRecord,
 };
@@ -104,15 +104,15 @@ impl CachedLists {
             return Some(known.clone());
         }
         let versions = Metadata::parse(&read_named_file(&file).ok()?).ok()?.packages.remove(package)?;
-        let mut record = PackageRecord::default();
-        record.add(&versions, Some(&date_of(fetched)));
-        let listing = Arc::new(listing_of(&record));
+        let listing = Arc::new(listing_of(&versions, fetched, ListSource::ComposerCache));
         lists().insert(file, (fetched, listing.clone()));
         Some(listing)
     }
 }
 
-fn listing_of(record: &PackageRecord) -> Listing {
+pub(super) fn listing_of(versions: &[VersionMetadata], fetched: SystemTime, source: ListSource) -> Listing {
+    let mut record = PackageRecord::default();
+    record.add(versions, Some(&date_of(fetched)));
     let link = |((kind, package), constraint): (&(_, String), &String)| Link {
         kind: *kind,
         package: package.into(),
@@ -126,7 +126,7 @@ fn listing_of(record: &PackageRecord) -> Listing {
         Release::new(&release.tag, &release.version, release.date.as_deref().unwrap_or_default(), previous.1.clone())
     });
     Listing {
-        source: ListSource::ComposerCache,
+        source,
         as_of: record.as_of.as_str().into(),
         has_gaps: false,
         abandoned: record.abandoned().map(Into::into),

@@ -8,8 +8,10 @@ mod table;
 mod write;
 
 use std::{
+    collections::BTreeMap,
     path::Path,
-    sync::{Arc, LazyLock, OnceLock},
+    sync::{Arc, LazyLock, OnceLock, PoisonError, RwLock},
+    time::SystemTime,
 };
 
 pub use self::{
@@ -36,6 +38,8 @@ pub struct Releases {
     /// Looked for when it is first needed.
     cache: OnceLock<Option<ComposerCache>>,
     cached_lists: CachedLists,
+    /// Straight from the repository, and so ahead of all other lists.
+    fetched: RwLock<BTreeMap<String, Arc<Listing>>>,
 }
 
 impl Releases {
@@ -60,12 +64,25 @@ impl Releases {
 
     /// The releases of a package, from the table that has the latest word on it.
     pub fn listing(&self, package: &str) -> Option<Arc<Listing>> {
-        self.block(package).map(Block::listing)
+        self.fetched(package).or_else(|| self.block(package).map(Block::listing))
+    }
+
+    /// An empty list, of a package that the repository does not have, says nothing.
+    pub fn add_fetched(&self, package: &str, versions: &[VersionMetadata]) {
+        if !versions.is_empty() {
+            let listing = Arc::new(cache::listing_of(versions, SystemTime::now(), ListSource::Repository));
+            self.fetched.write().unwrap_or_else(PoisonError::into_inner).insert(package.to_owned(), listing);
+        }
+    }
+
+    fn fetched(&self, package: &str) -> Option<Arc<Listing>> {
+        self.fetched.read().unwrap_or_else(PoisonError::into_inner).get(package).cloned()
     }
 
     /// The same with what Composer's cache adds, if it adds anything. That costs far more to read than a table.
     pub fn fresher_listing(&self, package: &str) -> Option<Arc<Listing>> {
-        let cached = self.cached_lists.listing(self.composer_cache()?, package)?;
+        let cache = self.composer_cache().filter(|_| self.fetched(package).is_none())?;
+        let cached = self.cached_lists.listing(cache, package)?;
         let Some(listed) = self.listing(package).filter(|listed| listed.as_of > cached.as_of) else {
             return Some(cached);
         };

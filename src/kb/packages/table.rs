@@ -88,6 +88,7 @@ pub enum ListSource {
     BuiltIn,
     Imported,
     ComposerCache,
+    Repository,
 }
 
 /// What is known about one package. A release that it lacks may exist all the same.

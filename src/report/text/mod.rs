@@ -101,6 +101,15 @@ fn write_packages(out: &mut dyn Write, view: &View) -> io::Result<()> {
         if !is_plain_upgrade || view.selection.all {
             paragraph(out, &" ".repeat(10), &printable(&verdict.reason))?;
         }
+        if let Some(code) = &verdict.own_code {
+            paragraph(out, &" ".repeat(10), &printable(&code.to_string()))?;
+            for way in code.ways_forward.iter().take(view.selection.limit(1)) {
+                paragraph(out, &" ".repeat(10), &printable(&format!("{}:", way.what)))?;
+                way.commands
+                    .iter()
+                    .try_for_each(|command| writeln!(out, "{:12}{}", "", printable(&command.to_string())))?;
+            }
+        }
     }
     if is_folded {
         paragraph(out, &lead(Level::Warning, Status::Unknown), &printable(&(named.join(", ") + " (see --all)")))?;

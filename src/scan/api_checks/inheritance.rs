@@ -64,6 +64,12 @@ impl<'a> Scanner<'a> {
         if library.is_some_and(|library| self.api.library(library).name == PHP) && is_broken(self.start()) {
             return None;
         }
+        // A package that was read only as a background answers for its own members, and runs with what it declares today.
+        let is_background =
+            |found: &Found| found.owner.library().is_some_and(|library| self.api.layers()[library].is_background);
+        if own.as_ref().is_some_and(is_background) || (is_background(inherited) && is_broken(self.start())) {
+            return None;
+        }
         let stop = self.first_stop(is_broken);
         let release = self.cause(library, stop);
         let expected = match inherited.member.kind {

@@ -2,7 +2,7 @@
 
 use super::{Break, instead, members::aliases, rule};
 use crate::{
-    api::PHP,
+    api::{FRAMEWORK, PHP},
     kb::Level,
     php::{ClassKind, Flags, Key, Kind, Member, MemberKind, Node, Role},
     scan::Scanner,
@@ -31,7 +31,10 @@ impl<'a> Scanner<'a> {
         let (before, found, rule, level) =
             match (self.baselines().find_map(|world| Some((world, replaced(world)?))), replaced(self.target())) {
                 // A parent that is gone is reported by its name.
-                (Some((before, old)), None) if lineage.unknown.iter().all(|gone| before.class(*gone).is_none()) => {
+                (Some((before, old)), None)
+                    if !lineage.has_unknown_parent
+                        && lineage.unknown.iter().all(|gone| before.class(*gone).is_none()) =>
+                {
                     let calls_parent = |call: Node| {
                         call.is(Kind::StaticCall, key)
                             && call.receiver().is_some_and(|class| class.kind() == Kind::ClassName(Role::Parent))
@@ -61,7 +64,8 @@ impl<'a> Scanner<'a> {
         let message = match kind {
             _ if !is_unused => format!("{release} has a `{symbol}`, which this method now overrides."),
             MemberKind::Method => format!(
-                "`{symbol}` does not exist in {release}, so the framework never calls this override{}.",
+                "`{symbol}` does not exist in {release}, so {} never calls this override{}.",
+                if self.api.library(library).name == FRAMEWORK { "the framework" } else { "the package" },
                 instead(found.member.replacement.as_deref())
             ),
             _ => format!("`{symbol}` does not exist in {release}, so setting it here may have no effect."),

@@ -63,7 +63,7 @@ pub(super) enum Phase {
 impl Leg {
     pub fn target(&self) -> Target {
         let [from, to] = [self.from, self.to].map(|version| Some(version.to_string()));
-        Target { from, to, php: self.php.map(|php| php.to_string()), with: self.with.clone() }
+        Target { from, to, php: self.php.map(|php| php.to_string()), with: self.with.clone(), since: None }
     }
 }
 

@@ -1,0 +1,407 @@
+//! Moves of packages that are known only from their source.
+
+use std::io::{Cursor, Write};
+
+use serde_json::{Value, json};
+use sha1::{Digest, Sha1};
+use zip::{ZipWriter, write::SimpleFileOptions};
+
+use crate::support::{App, ascend, run};
+
+pub type Files = Vec<(String, String)>;
+
+/// A release of acme/tags. `code` is in the form of a rule's example.
+pub fn release(code: &str) -> Files {
+    named_release("acme/tags", r"Acme\Tags\", json!({}), code)
+}
+
+fn named_release(name: &str, namespace: &str, require: Value, code: &str) -> Files {
+    let manifest = json!({
+        "name": name,
+        "require": require,
+        "autoload": {"psr-4": {namespace: "src/"}, "files": ["helpers.php"]},
+        "extra": {"laravel": {"aliases": {"Tags": r"Acme\Tags\TagsFacade"}}},
+    });
+    let mut files = ascend::scan::examples::files_of(code);
+    files.push(("composer.json".to_owned(), manifest.to_string()));
+    files
+}
+
+pub fn zipped(files: &Files) -> Vec<u8> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (path, text) in files {
+        zip.start_file(format!("acme-tags-1a2b3c/{path}"), SimpleFileOptions::default()).unwrap();
+        zip.write_all(text.as_bytes()).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+pub fn put(app: &App, folder: &str, files: &Files) {
+    files.iter().for_each(|(path, text)| app.write(&format!("{folder}/{path}"), text));
+}
+
+pub fn locked(version: &str) -> Value {
+    json!({
+        "name": "acme/tags",
+        "version": version,
+        "autoload": {"psr-4": {r"Acme\Tags\": "src/"}},
+        "dist": {"type": "zip", "url": format!("https://archives.test/tags/{version}")},
+        "notification-url": "https://packagist.org/downloads/",
+    })
+}
+
+pub fn lock_with(packages: &[Value]) -> String {
+    let framework = json!({"name": "laravel/framework", "version": "v11.20.0"});
+    json!({"packages": ([&[framework], packages].concat())}).to_string()
+}
+
+pub fn app_with(code: &str) -> App {
+    let manifest = json!({"require": {"laravel/framework": "^11.0", "acme/tags": "^1.0"}});
+    let app =
+        App::empty().with("composer.json", manifest.to_string()).with("composer.lock", lock_with(&[locked("1.2.0")]));
+    put(&app, ".", &ascend::scan::examples::files_of(code));
+    app
+}
+
+pub fn install(app: &App, package: Value, files: &Files) {
+    put(app, &format!("vendor/{}", package["name"].as_str().unwrap()), files);
+    app.write("vendor/composer/installed.json", json!({"packages": [package]}).to_string());
+}
+
+fn sources(releases: &[(&str, &Files)]) -> App {
+    let folder = App::empty();
+    releases.iter().for_each(|(place, files)| put(&folder, place, files));
+    folder
+}
+
+fn audit(app: &App, sources: &App) -> Value {
+    app.audit(&["--with", "acme/tags:2", "--notes", "--sources", sources.path().to_str().unwrap()])
+}
+
+/// `line level rule` of each finding.
+pub fn found(data: &Value) -> Vec<String> {
+    let text = |finding: &Value| {
+        format!("{} {} {}", finding["line"], finding["level"].as_str().unwrap(), finding["rule"].as_str().unwrap())
+    };
+    data["findings"].as_array().unwrap().iter().map(text).collect()
+}
+
+pub fn verdict(data: &Value) -> &Value {
+    data["packages"].as_array().unwrap().iter().find(|package| package["name"] == "acme/tags").unwrap()
+}
+
+pub const OLD: &str = r"// file: src/Manager.php
+namespace Acme\Tags;
+class Manager { function attach($tag) {} function findByName($name, $type) {} function title() {} }
+// file: src/Slugger.php
+namespace Acme\Tags;
+class Slugger { function slug($text) {} }
+// file: src/TagsFacade.php
+namespace Acme\Tags;
+class TagsFacade extends \Illuminate\Support\Facades\Facade { static function getFacadeAccessor() { return 'tags'; } }
+// file: src/Provider.php
+namespace Acme\Tags;
+class Provider { function register() {
+    $this->app->singleton('tags', fn () => new Manager);
+    \Illuminate\Support\Collection::macro('tagged', fn () => 1);
+    \Illuminate\Support\Facades\Blade::directive('tagcloud', fn () => '');
+} }
+// file: helpers.php
+function tag_url($tag) {}";
+
+pub const NEW: &str = r"// file: src/Manager.php
+namespace Acme\Tags;
+class Manager { function attach($tag, $type) {} function findFromString($name, $type) {} function title(): string {} }
+// file: src/Support/Slugger.php
+namespace Acme\Tags\Support;
+class Slugger { function slug($text) {} }
+// file: src/TagsFacade.php
+namespace Acme\Tags;
+class TagsFacade extends \Illuminate\Support\Facades\Facade { static function getFacadeAccessor() { return Manager::class; } }";
+
+pub const USES: &str = r"namespace App;
+new \Acme\Tags\Slugger;
+\Tags::attach('a');
+\Tags::findByName('a', 'b');
+tag_url('a');
+collect()->tagged();
+class Titles extends \Acme\Tags\Manager { function title() {} }
+\Tags::title();";
+
+pub const BREAKS: [&str; 6] = [
+    "2 error class-removed",
+    "3 error arguments-changed",
+    "4 error method-removed",
+    "5 error function-removed",
+    "6 warning method-removed",
+    "7 error override-incompatible",
+];
+
+#[test]
+fn two_releases_are_compared_through_facades_aliases_helpers_and_macros() {
+    let (app, sources) =
+        (app_with(USES), sources(&[("acme/tags/1.2.0", &release(OLD)), ("acme/tags/v2.1.0", &release(NEW))]));
+    let data = audit(&app, &sources);
+    assert_eq!(found(&data), BREAKS);
+    let findings = data["findings"].as_array().unwrap();
+    assert!(findings.iter().all(|finding| finding["package"] == "acme/tags" && finding["package_version"] == "2"));
+    assert_eq!(findings[0]["message"], r"`Acme\Tags\Slugger` is `Acme\Tags\Support\Slugger` in acme/tags 2.");
+    assert!(findings[2]["message"].as_str().unwrap().ends_with("use `findFromString()`."));
+    assert_eq!((&verdict(&data)["scanned"], &data["to"]), (&json!("api"), &json!("11")));
+}
+
+#[test]
+fn a_move_without_code_says_that_it_was_not_scanned() {
+    let data = audit(&app_with(USES), &App::empty());
+    assert_eq!((found(&data).len(), &verdict(&data)["scanned"]), (0, &json!("no")));
+}
+
+#[test]
+fn the_new_release_alone_shows_missing_classes_and_rejected_overrides() {
+    let app = app_with(&format!("{USES}\nuse Acme\\Tags\\Support; new Support\\Slugger;"));
+    let sources = App::empty().with("acme/tags/2.0.0.zip", zipped(&release(NEW)));
+    let answer = app
+        .run(&[
+            "audit",
+            "--with=acme/tags:2",
+            "--notes",
+            "--format=json",
+            "--sources",
+            sources.path().to_str().unwrap(),
+        ])
+        .json();
+    assert_eq!(found(&answer["data"]), ["2 error class-removed", "7 error override-incompatible"]);
+    assert!(answer["warnings"].to_string().contains("The old release of acme/tags is not at hand"));
+}
+
+#[test]
+fn fix_follows_a_moved_class_and_leaves_vendor_alone() {
+    let (app, sources) = (
+        app_with("namespace App;\nuse Acme\\Tags\\Slugger;\nnew Slugger;"),
+        sources(&[("acme/tags/2.0.0", &release(NEW))]),
+    );
+    install(&app, locked("1.2.0"), &release(OLD));
+    let read = |path: &str| std::fs::read_to_string(app.path().join(path)).unwrap();
+    let before = read("vendor/acme/tags/src/Slugger.php");
+    assert_eq!(app.run(&["fix", "--with", "acme/tags:2", "--sources", sources.path().to_str().unwrap()]).code, 0);
+    assert!(read("app/Example.php").contains(r"use Acme\Tags\Support\Slugger;"));
+    assert_eq!(read("vendor/acme/tags/src/Slugger.php"), before);
+}
+
+#[test]
+fn a_package_that_the_new_release_brings_along_is_compared_too() {
+    let image = |code: &str| {
+        named_release(
+            "acme/image",
+            r"Acme\Image\",
+            json!({}),
+            &format!("// file: src/Fit.php\nnamespace Acme\\Image;\n{code}"),
+        )
+    };
+    let tags = |image: &str| named_release("acme/tags", r"Acme\Tags\", json!({"acme/image": image}), "");
+    let sources = sources(&[
+        ("acme/tags/1.2.0", &tags("^1.0")),
+        ("acme/tags/2.0.0", &tags("^3.0")),
+        ("acme/image/1.0.0", &image("class Fit { const CROP = 1; }")),
+        ("acme/image/3.0.0", &image("class Fit {}")),
+    ]);
+    let data = audit(&app_with(r"echo \Acme\Image\Fit::CROP;"), &sources);
+    assert_eq!(
+        (found(&data), &data["findings"][0]["package"]),
+        (vec!["1 error constant-removed".to_owned()], &json!("acme/image"))
+    );
+}
+
+#[test]
+fn what_may_still_exist_is_not_called_removed() {
+    let new = release(
+        r"// file: src/TagsFacade.php
+namespace Acme\Tags;
+class TagsFacade extends \Illuminate\Support\Facades\Facade { static function getFacadeAccessor() { return config('x'); } }
+// file: src/Manager.php
+namespace Acme\Tags;
+class Manager extends \Other\Base {}
+// file: src/Provider.php
+namespace Acme\Tags;
+class Provider { function register() { foreach ($this->all() as $name) \Illuminate\Support\Collection::macro($name, 1); } }
+// file: helpers.php
+class_alias(\Acme\Tags\Manager::class, 'Acme\Tags\Slugger');
+if (PHP_VERSION_ID > 80000) require_once __DIR__.'/generated/../8/urls.php';
+// file: 8/urls.php
+function tag_url($tag) {}",
+    );
+    let data = audit(
+        &app_with(&format!("{USES}\n(new \\Acme\\Tags\\Manager)->attach(1);")),
+        &sources(&[("acme/tags/1.2.0", &release(OLD)), ("acme/tags/2.0.0", &new)]),
+    );
+    assert_eq!(found(&data), [""; 0]);
+}
+
+#[test]
+fn config_keys_and_directives_are_compared() {
+    let with = |config: &str, reads: &str, rest: &str| {
+        release(&format!(
+            "// file: config/tags.php\nreturn {config};\n// file: src/Reads.php\n$this->mergeConfigFrom(1, 2); {reads}\n{rest}"
+        ))
+    };
+    let old = with(
+        "['model' => 1, 'slugs' => ['case' => 'lower', 'limit' => 5], 'types' => ['example' => 1], 'table' => 't']",
+        "config('tags.model'); config('tags.slugs.case'); config('tags.slugs.limit'); config('tags.table');",
+        OLD,
+    );
+    let new = with(
+        "['slugs' => ['glue' => '-', 'ascii' => true], 'types' => [], 'fresh' => 1]",
+        "config('tags.slugs.glue'); config('tags.slugs.ascii', true); config('tags.fresh'); $config['table'];",
+        NEW,
+    );
+    let app = app_with(
+        "// file: config/tags.php
+return ['model' => 2,
+    'slugs' => [
+        'limit' => 5,
+    ],
+    'types' => ['example' => 2], 'table' => 'mine'];
+// file: resources/views/a.blade.php
+<p>@tagcloud(1) @if(1) me@tagcloud.test @endif</p>",
+    );
+    let data = audit(&app, &sources(&[("acme/tags/1.2.0", &old), ("acme/tags/2.0.0", &new)]));
+    let expected = [
+        "1 warning config-key-unread",
+        "2 warning config-key-missing",
+        "3 note config-key-unread",
+        "1 error directive-removed",
+    ];
+    assert_eq!(found(&data), expected);
+}
+
+#[test]
+fn a_model_that_extends_a_class_in_vendor_is_a_model() {
+    let app = App::on("9").with(
+        "app/Tag.php",
+        "<?php namespace App;\nclass Tag extends \\Acme\\Tags\\Tag { protected $dates = ['seen_at']; }",
+    );
+    assert_eq!(found(&app.audit(&[])), [""; 0]);
+    install(
+        &app,
+        locked("1.2.0"),
+        &release(
+            "// file: src/Tag.php\nnamespace Acme\\Tags; class Tag extends \\Illuminate\\Database\\Eloquent\\Model {}",
+        ),
+    );
+    assert_eq!(found(&app.audit(&[])), ["2 error model-dates-removed"]);
+
+    std::fs::remove_dir_all(app.path().join("vendor/acme")).unwrap();
+    let data = app.audit(&[]);
+    assert_eq!((&data["complete"], &data["skipped"][0]["file"]), (&json!(false), &json!("vendor/acme/tags")));
+}
+
+#[test]
+fn archives_in_composers_cache_are_found_by_their_address() {
+    let (app, cache) = (app_with(USES), App::empty());
+    for (version, code) in [("1.2.0", OLD), ("2.0.0", NEW)] {
+        let hash = Sha1::digest(locked(version)["dist"]["url"].as_str().unwrap());
+        let name: String = hash.iter().map(|byte| format!("{byte:02x}")).collect();
+        cache.write(&format!("files/acme/tags/{name}.zip"), zipped(&release(code)));
+    }
+    let list = json!({"packages": {"acme/tags": [locked("2.0.0"), locked("1.2.0")]}});
+    cache.write("repo/https---repo.packagist.org/provider-acme~tags.json", list.to_string());
+    let answer = run(ascend(app.path())
+        .args(["audit", "--with=acme/tags:2", "--format=json"])
+        .env("COMPOSER_CACHE_DIR", cache.path()));
+    assert_eq!(found(&answer.json()["data"]), BREAKS);
+}
+
+#[test]
+fn a_bad_archive_is_named_and_the_audit_goes_on() {
+    let whole = zipped(&release(NEW));
+    let bomb = zipped(&release(&format!("// file: src/Big.php\n{}", " ".repeat(8 << 20))));
+    for (bytes, cause) in [
+        (&whole[..whole.len() / 2], "it is damaged"),
+        (&bomb, "would unpack to"),
+        (&zipped(&Vec::new()), "no composer.json"),
+    ] {
+        let data = audit(&app_with(USES), &App::empty().with("acme/tags/2.0.0.zip", bytes));
+        assert!(data["skipped"][0]["reason"].as_str().unwrap().contains(cause), "{}", data["skipped"]);
+        assert_eq!(
+            (&data["skipped"][0]["file"], &verdict(&data)["scanned"]),
+            (&json!("acme/tags 2.0.0"), &json!("no"))
+        );
+    }
+    let missing = app_with(USES).run(&["audit", "--sources", "nowhere"]);
+    assert_eq!((missing.code, missing.stderr.contains("`nowhere` is not a folder")), (2, true));
+}
+
+#[test]
+fn a_blocked_package_is_audited_itself() {
+    let mut package = locked("1.2.0");
+    package["require"] = json!({"illuminate/support": "^9.0"});
+    let app = App::empty()
+        .with("composer.json", json!({"require": {"laravel/framework": "^9.0", "acme/tags": "^1.0"}}).to_string())
+        .with(
+            "composer.lock",
+            json!({"packages": [{"name": "laravel/framework", "version": "v9.52.0"}, package]}).to_string(),
+        );
+    assert_eq!(verdict(&app.audit(&[]))["own_code"], Value::Null);
+    for (body, errors) in [("", 0), ("protected $dates = ['at'];", 1)] {
+        let model = format!(
+            "// file: src/Tag.php\nnamespace Acme\\Tags; class Tag extends \\Illuminate\\Database\\Eloquent\\Model {{ {body} }}"
+        );
+        install(&app, package.clone(), &release(&model));
+        let data = app.audit(&[]);
+        let code = &verdict(&data)["own_code"];
+        assert_eq!((&code["errors"], &code["files_read"], found(&data).len()), (&json!(errors), &json!(1), 0));
+        let words = if errors == 0 { "Its code shows no break" } else { "src/Tag.php:1" };
+        assert!(app.run(&["audit"]).stdout.split_whitespace().collect::<Vec<_>>().join(" ").contains(words));
+    }
+}
+
+#[test]
+fn a_teams_rule_fires_when_its_package_crosses_the_version() {
+    let rule = json!({"package": "acme/tags", "version": "2", "breaking_changes": [{
+        "id": "tags-sorted", "title": "Tags are sorted", "description": "By name.", "severity": "low", "category": "tags",
+        "detection": {"match": {"function": "all_tags"}}, "examples": {"before": "all_tags();", "after": "tags();"},
+    }]});
+    let app = app_with("all_tags();")
+        .with("rules/breaking-changes/tags.json", rule.to_string())
+        .with("ascend.toml", "kb_path = 'rules'");
+    assert_eq!(found(&app.audit(&["--to", "12"])), [""; 0]);
+    assert_eq!(found(&app.audit(&["--with", "acme/tags:2"])), ["1 warning tags-sorted"]);
+    assert_eq!(app.run(&["kb", "check", "rules"]).code, 0);
+    app.write("ascend.toml", "kb_path = 'rules'\nwith = ['acme/tags:3']");
+    assert_eq!(found(&app.audit(&[])), ["1 warning tags-sorted"]);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn since_audits_what_moved_in_the_lock_file() {
+    let (app, sources) =
+        (app_with(USES), sources(&[("acme/tags/1.2.0", &release(OLD)), ("acme/tags/1.3.0", &release(NEW))]));
+    let git = |arguments: &[&str]| {
+        let mut git = std::process::Command::new("git");
+        assert!(
+            git.current_dir(app.path())
+                .args(["-c", "user.name=t", "-c", "user.email=t@example.test"])
+                .args(arguments)
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
+    };
+    let since = |revision: &str| {
+        let arguments =
+            ["audit", "--format=json", &format!("--since={revision}"), "--sources", sources.path().to_str().unwrap()];
+        run(ascend(app.path()).args(arguments).env("PATH", std::env::var_os("PATH").unwrap())).json()
+    };
+    [&["init"][..], &["add", "."], &["commit", "-m", "start"]].into_iter().for_each(git);
+    assert_eq!(found(&since("HEAD")["data"]), [""; 0]);
+    app.write("composer.lock", lock_with(&[locked("1.3.0")]));
+    let data = &since("HEAD")["data"];
+    assert_eq!(
+        (found(data), &data["findings"][0]["package_version"]),
+        (BREAKS.map(str::to_owned).to_vec(), &json!("1.3"))
+    );
+    for revision in ["nowhere", "--output=x"] {
+        assert!(since(revision)["error"]["message"].as_str().unwrap().contains(&format!("at `{revision}`")));
+    }
+}
