@@ -38,7 +38,7 @@ impl EnvNames {
     /// Whether `.env.example`, or a config of PHPUnit's, sets a variable.
     pub fn sets(path: &str, text: &str, name: &str) -> bool {
         let names = if path == EXAMPLE { of_dotenv(text) } else { of_phpunit(text) };
-        names.iter().any(|found| found == name)
+        names.iter().any(|(found, _)| found == name)
     }
 
     /// The files that set a variable.
