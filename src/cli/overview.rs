@@ -3,10 +3,12 @@
 use std::{
     collections::HashSet,
     path::{Path, PathBuf},
+    sync::Mutex,
+    thread,
 };
 
 use clap::{Args, ValueEnum};
-use indicatif::ProgressIterator;
+use indicatif::ProgressBar;
 
 use super::{FAILED, GlobalOptions, output::Output, write_json};
 use crate::{
@@ -67,6 +69,26 @@ pub fn run(options: &Options, global: &GlobalOptions) -> Result<u8, Error> {
     output.summarise(|out| writeln!(out, "{}.", overview.headline())).map(|()| 0)
 }
 
+/// An audit leaves cores idle while it solves the packages, and a second one uses them. More would only cost memory.
+fn two_at_a_time<T: Send>(folders: &[PathBuf], audit: impl Fn(&Path) -> T + Sync) -> Vec<T> {
+    let mut results: Vec<Option<T>> = folders.iter().map(|_| None).collect();
+    let (pending, bar) = (Mutex::new(folders.iter().zip(&mut results)), ProgressBar::new(folders.len() as u64));
+    let next = || pending.lock().ok()?.next();
+    let work = || {
+        while let Some((folder, result)) = next() {
+            *result = Some(audit(folder));
+            bar.inc(1);
+        }
+    };
+    thread::scope(|scope| {
+        // Where the system refuses a thread, this one does it all.
+        let _ = thread::Builder::new().spawn_scoped(scope, work);
+        work();
+    });
+    bar.finish_and_clear();
+    results.into_iter().flatten().collect()
+}
+
 impl Options {
     fn overview(&self, global: &GlobalOptions, warnings: &mut Vec<String>) -> Result<Overview, Error> {
         let workspace = Workspace::new(global.settings(Layer::default())?)?;
@@ -76,8 +98,10 @@ impl Options {
         self.php.as_deref().map(|text| php_version(workspace.kb.libraries(), text)).transpose()?;
 
         let (mut apps, mut other_projects) = (Vec::new(), Vec::new());
-        for (path, folder) in self.projects(warnings)?.into_iter().progress() {
-            match self.summary(&workspace, &folder).transpose() {
+        let (paths, folders): (Vec<String>, Vec<PathBuf>) = self.projects(warnings)?.into_iter().unzip();
+        let summaries = two_at_a_time(&folders, |folder| self.summary(&workspace, folder));
+        for (path, summary) in paths.into_iter().zip(summaries) {
+            match summary.transpose() {
                 Some(Ok(summary)) => apps.push(AppRow { path, summary: Some(summary), error: None }),
                 Some(Err(error)) => apps.push(AppRow { path, summary: None, error: Some(error.message) }),
                 None => other_projects.push(path),
