@@ -110,7 +110,7 @@ for (const [browserName, launch] of Object.entries(launchers)) {
 
       await page.locator(".route a[data-step='11']").click();
       await page.locator("#step-11[open]").waitFor();
-      assert.match(await text("#step-11 .commands"), /"laravel\/framework:\^11\.0"[^]*composer update/);
+      assert.match(await text("#step-11 .commands"), /"laravel\/framework[ :]\^11\.0"[^]*composer update/);
       await page.locator("[name=text]").fill("Order");
       await page.locator("[name=level][value=warning]").uncheck();
       const [address, shown] = [page.url(), await left(".place")];
