@@ -48,6 +48,7 @@ pub(super) fn edited(original: &str, edit: impl FnOnce(&str) -> Result<String, S
 }
 
 /// Replaces the file, or the one that it links to, in one step. A new file is private unless it `is_shared`.
+#[cfg_attr(not(unix), expect(unused_variables, reason = "only Unix has modes"))]
 pub(super) fn write(path: &Path, text: &str, is_shared: bool) -> io::Result<()> {
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let (folder, old) = (path.parent().unwrap_or(&path), fs::metadata(&path).ok());
