@@ -96,7 +96,7 @@ fn step_cards<'a>(view: &'a View, package_steps: &'a [packages::Step]) -> Vec<St
             step,
             php_move: (before < after).then_some((before, after)),
             packages: packages.filter(|verdict| verdict.excludes_target).collect(),
-            is_insecure: installing.is_some_and(|installing| installing.is_insecure),
+            is_insecure: installing.is_some_and(|installing| installing.is_insecure && installing.from < installing.to),
             commands: installing.map_or(&[], |installing| &installing.commands),
         }
     };
