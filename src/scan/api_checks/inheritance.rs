@@ -67,7 +67,7 @@ impl<'a> Scanner<'a> {
         // A package that was read only as a background answers for its own members, and runs with what it declares today.
         let is_background =
             |found: &Found| found.owner.library().is_some_and(|library| self.api.layers()[library].is_background);
-        if own.as_ref().is_some_and(is_background) || (is_background(inherited) && is_broken(self.start())) {
+        if overriding.as_ref().is_some_and(is_background) || (is_background(inherited) && is_broken(self.start())) {
             return None;
         }
         let stop = self.first_stop(is_broken);
