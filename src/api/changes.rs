@@ -91,19 +91,20 @@ impl Changes {
 impl Api {
     /// Compares the last stop with each that the code may be written for.
     pub fn changes(&self) -> Arc<Changes> {
-        self.changes.get_or_init(|| Arc::new(self.compare())).clone()
+        self.changes.get_or_init(|| Arc::new(self.compare(self.start))).clone()
     }
 
-    fn compare(&self) -> Changes {
+    /// Compares the last stop with each up to this one.
+    pub fn compare(&self, latest: usize) -> Changes {
         let mut changes = Changes::default();
         let Some(after) = self.stops().next_back() else { return changes };
         changes.surviving.reserve(14_000);
         for (library, layer) in self.layers.iter().enumerate() {
-            let starts = (0..=self.start).fold(0, |mask, stop| mask | layer.mask(stop));
+            let starts = (0..=latest).fold(0, |mask, stop| mask | layer.mask(stop));
             layer.model.blocks(library).for_each(|block| changes.add_class(block, starts, layer.mask(after.stop)));
         }
         changes.former.sort_by_key(|(member, _)| *member);
-        for before in self.stops().take(self.start + 1) {
+        for before in self.stops().take(latest + 1) {
             self.add_lost_ancestors(&mut changes, before, after);
         }
         changes

@@ -83,7 +83,7 @@ pub(super) fn rename_member<'a>(
         return None;
     }
     let is_inside = |other: Node| other.enclosing_class().is_some_and(|class| family.contains(&class.name.key));
-    for file in context.files().filter(|file| file.mentions(old)) {
+    for file in context.files().filter(|file| file.problem.is_none() && file.mentions(old)) {
         let place = |other: Node| format!("{}:{}", file.path, file.line_of(other.span().start));
         for other in file.root().all_named(node.key()) {
             if other.kind() == Kind::Variable && kind == MemberKind::Property && is_blade(file) {
@@ -95,7 +95,11 @@ pub(super) fn rename_member<'a>(
                 continue;
             }
             let object = world.receiver(other);
-            let may_be_kin = |class: Key| family.iter().any(|relative| world.is_a(*relative, class));
+            // A class without the member may hand the use on, as `$jobs->map` does.
+            let may_be_kin = |class: Key| {
+                world.real(class, kind, node.key()).is_none()
+                    || family.iter().any(|relative| world.is_a(*relative, class))
+            };
             let is_open = !object.has_classes() || object.builtin.intersects(Builtin::MIXED | Builtin::OBJECT);
             if object.has_classes() && object.classes().all(|class| family.contains(&class)) {
                 draft.edit(file, name_span(other), new);

@@ -37,7 +37,7 @@ pub(super) fn apply<'a>(remedy: &Remedy, place: Place<'a, '_>) -> Option<Rc<Draf
         _ if !remedy.adopt.is_empty() => adopt(&mut draft, place, &remedy.adopt)?,
         _ if !remedy.rename_argument.is_empty() => fluent::rename_arguments(&mut draft, node, &remedy.rename_argument)?,
         _ if !remedy.rename_override.is_empty() => rename::with_override(&mut draft, place, &remedy.rename_override)?,
-        _ if remedy.rename.is_empty() => rename::key(&mut draft, node, &remedy.rename_key)?,
+        _ if remedy.rename.is_empty() => rename::key(&mut draft, place, &remedy.rename_key)?,
         _ => rename::name(&mut draft, place, &remedy.rename)?,
     }
     if remedy.replace.is_some() && expression::may_be_skipped(node) {
@@ -64,7 +64,8 @@ fn fits(remedy: &Remedy, Place { context, finding, node }: Place) -> bool {
 
 /// Deletes a call that is a statement, or a class that is an item of a list.
 pub(super) fn remove<'a>(draft: &mut Draft<'a>, node: Node<'a>) -> Option<()> {
-    let span = match node.chained().filter(|constant| constant.named_class().is_some()) {
+    let class = node.chained().filter(|constant| constant.named_class().is_some());
+    let span = match class.or((node.kind() == Kind::String).then_some(node)) {
         Some(constant) => {
             let item = constant.parent().filter(|pair| pair.kind() == Kind::Pair).unwrap_or(constant);
             item.parent().filter(|list| list.kind() == Kind::Array && is_pure(item))?;

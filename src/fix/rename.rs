@@ -90,7 +90,11 @@ pub(super) fn string<'a>(draft: &mut Draft<'a>, node: Node<'a>, names: &BTreeMap
 }
 
 /// The key of this pair, or of an array among this call's arguments.
-pub(super) fn key<'a>(draft: &mut Draft<'a>, node: Node<'a>, names: &BTreeMap<String, String>) -> Option<()> {
+pub(super) fn key<'a>(
+    draft: &mut Draft<'a>,
+    Place { context, node, .. }: Place<'a, '_>,
+    names: &BTreeMap<String, String>,
+) -> Option<()> {
     let arrays = node.arguments().map(|argument| argument.value.resolved()).filter(|value| value.kind() == Kind::Array);
     let mut pairs =
         std::iter::once(node).chain(arrays.flat_map(Node::children)).filter(|pair| pair.kind() == Kind::Pair);
@@ -108,6 +112,20 @@ pub(super) fn key<'a>(draft: &mut Draft<'a>, node: Node<'a>, names: &BTreeMap<St
             .any(|read| read != variable && read.kind() == Kind::Variable && !is_same_call(read))
         {
             draft.doubt(format!("`${}` has other uses, which may need the key `{old}`.", variable.written_name()));
+        }
+    }
+    let settings = node.file.path.strip_prefix(context.app().config_folder).and_then(|name| name.strip_suffix(".php"));
+    if let Some(settings) = settings.filter(|_| node.kind() == Kind::Pair) {
+        let (start, end) = (format!("{settings}."), format!(".{old}"));
+        let reads_key = |read: Node| {
+            let text =
+                read.string().or_else(|| (read.kind() == Kind::Interpolation).then(|| read.text().trim_matches('"')));
+            text.is_some_and(|text| {
+                text.starts_with(&start) && (text.ends_with(&end) || text.contains(&format!("{end}.")))
+            })
+        };
+        if let Some(file) = context.files().find(|file| file.mentions(&end) && file.root().subtree().any(reads_key)) {
+            draft.doubt(format!("{} reads the setting by its old key.", file.path));
         }
     }
     string(draft, pair.child(0)?, names)

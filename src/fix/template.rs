@@ -213,7 +213,13 @@ fn retype<'a>(draft: &mut Draft<'a>, file: &'a PhpFile, span: Span, new: &str) {
         ([], []) => return,
         ([], _) => (end_of_head(&olds)..end_of_head(&olds), &new[end_of_head(&news)..start_of_tail(&news, new.len())]),
         ([.., last], []) => (end_of_head(&olds)..last.end, ""),
-        (olds, news) => (olds[0].start..olds[olds.len() - 1].end, &new[news[0].start..news[news.len() - 1].end]),
+        (olds, news) => {
+            // Where the old code touches what is kept, the template's blanks come between.
+            let range = olds[0].start..olds[olds.len() - 1].end;
+            let start = if range.start == 0 { 0 } else { news[0].start };
+            let end = if range.end == old.len() { new.len() } else { news[news.len() - 1].end };
+            (range, &new[start..end])
+        }
     };
     let offset = span.start as usize;
     draft.edit(file, Span::new(offset + range.start, offset + range.end), text);

@@ -107,6 +107,8 @@ pub struct Upgrade {
     pub(super) current: Series,
     pub(super) php_today: Series,
     pub(super) has_lock: bool,
+    /// The project asks for a later Laravel than the start, so its code may already use what a step on the way brought.
+    pub(super) is_under_way: bool,
     pub since: Option<Arc<Since>>,
     pub(super) start: usize,
     /// The releases of the framework that the project may have now.
@@ -180,6 +182,7 @@ impl Upgrade {
             current,
             php_today: project_php.unwrap_or(needed_today).max(needed_today),
             has_lock: composer.lock.is_some(),
+            is_under_way: from < to && (is_past_start || lowest_laravel(framework_constraint(composer)) > Some(from)),
             since: None,
             start: 0,
             framework: composer.versions(FRAMEWORK),
@@ -248,6 +251,11 @@ impl Upgrade {
     /// The positions of the stops whose code the app may be written for, latest first.
     pub fn baselines(&self) -> impl Iterator<Item = usize> + use<> {
         (0..=self.start()).rev()
+    }
+
+    /// The later stops whose classes the app may already use, as it does once a fix has followed one that moved.
+    pub fn stops_passed(&self) -> std::ops::Range<usize> {
+        self.start() + 1..if self.is_under_way { self.stops.len() - 1 } else { 0 }
     }
 
     /// The stop at which the upgrade reaches a package's version, if it does.

@@ -136,6 +136,11 @@ impl<'a> Scanner<'a> {
         self.upgrade.baselines().map(|stop| &self.worlds[stop])
     }
 
+    /// Those, and the worlds on the way from which the code may have taken a class.
+    fn known_worlds(&self) -> impl Iterator<Item = &World<'a>> {
+        self.baselines().chain(self.upgrade.stops_passed().map(|stop| &self.worlds[stop]))
+    }
+
     fn subjects(&self, node: Node<'a>, is_about_name: bool) -> Vec<Subject> {
         let root = std::iter::successors(Some(node), |node| node.receiver()).last().unwrap_or(node);
         let facade = root.name().filter(|name| self.start().is_a(self.app.unalias(name.key), names::FACADE));

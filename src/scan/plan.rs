@@ -35,6 +35,10 @@ pub struct Auditor<'k> {
     pub(super) ignores: Vec<Ignore>,
 }
 
+fn changes_for(api: &Api, upgrade: &Upgrade) -> Arc<Changes> {
+    upgrade.stops_passed().next_back().map_or_else(|| api.changes(), |stop| Arc::new(api.compare(stop)))
+}
+
 impl<'k> Auditor<'k> {
     pub fn new(kb: &'k KnowledgeBase, upgrade: &'k Upgrade) -> Self {
         Self::with_rules(kb, upgrade, upgrade.api(kb), RuleSet::new(kb, upgrade))
@@ -46,13 +50,14 @@ impl<'k> Auditor<'k> {
     }
 
     fn with_rules(kb: &'k KnowledgeBase, upgrade: &'k Upgrade, api: Arc<Api>, rules: RuleSet<'k>) -> Self {
-        Self { kb, changes: api.changes(), api, upgrade, rules, ignores: Vec::new() }
+        let changes = changes_for(&api, upgrade);
+        Self { kb, changes, api, upgrade, rules, ignores: Vec::new() }
     }
 
     /// Adds what was read from the code of packages.
     pub fn reading(self, layers: &[Layer]) -> Self {
         let api = self.api.with(layers);
-        Self { changes: api.changes(), api, ..self }
+        Self { changes: changes_for(&api, self.upgrade), api, ..self }
     }
 
     /// Suppresses these, besides what the code's own comments do.

@@ -160,8 +160,12 @@ impl<'a> AppIndex<'a> {
             _ => {
                 // Most strings are prose, which this turns away at the first byte or at the first blank.
                 let name = node.string()?.trim_start_matches('\\');
-                let is_name = name.starts_with(|first: char| first.is_ascii_uppercase())
-                    && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'\\'));
+                name.starts_with(|first: char| first.is_ascii_uppercase()).then_some(())?;
+                let length =
+                    name.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"_\\".contains(byte)).count();
+                // A middleware has its arguments after a colon, and an action its method after an `@`.
+                let (name, rest) = name.split_at(length);
+                let is_name = rest.is_empty() || (rest.starts_with([':', '@']) && !rest.contains(' '));
                 (is_name && (name.contains('\\') || name.starts_with("Swift_")) && !name.ends_with('\\'))
                     .then_some(name)
             }

@@ -12,7 +12,7 @@ use crate::support::{App, assert_fixed, fix, project, texts};
 /// Each rule has the name of the function that it fixes.
 fn fix_by(rules: &[(&str, Value)], code: &str) -> (String, Proposal) {
     let rule = |(name, fix): &(&str, Value)| {
-        json!({"id": name, "title": "Old", "description": "It is.", "severity": "low", "category": "app",
+        json!({"id": name, "title": "Old", "description": "It is.", "severity": "low", "category": "app", "level": "error",
             "detection": {"match": {"function": name}}, "fix": fix})
     };
     let document = json!({"version": "13", "breaking_changes": rules.iter().map(rule).collect::<Value>()});
@@ -141,4 +141,50 @@ fn a_fix_that_needs_a_package_waits_for_a_manifest_that_can_be_edited() {
         fix_files(&KnowledgeBase::built_in(), &mut files, &Target::default(), &Selection::default()).unwrap();
     assert_eq!((proposal.actions.len(), proposal.remaining.findings[0].fixable), (0, false));
     assert_eq!(proposal.risks[0].files, ["composer.json"]);
+}
+
+#[test]
+fn a_template_and_its_placeholders_get_the_brackets_that_they_need() {
+    let rules = [
+        ("twice", json!({"replace": "{0} * 2"})),
+        ("same", json!({"replace": "{0}"})),
+        ("size", json!({"replace": "{0}->size"})),
+        ("either", json!({"call": "first({args}) ?? 0"})),
+    ];
+    for (old, new) in [
+        ("twice($a + 1);", "($a + 1) * 2;"),
+        ("echo twice(($a + 1)) ** 2;", "echo (($a + 1) * 2) ** 2;"),
+        ("f(twice(-$a));", "f(-$a * 2);"),
+        ("echo 3 * same($a ?: 1), same($a) . 1;", "echo 3 * ($a ?: 1), $a . 1;"),
+        ("$b = same($a and $c);", "$b = ($a and $c);"),
+        ("size(new A);", "(new A)->size;"),
+        ("echo 1 + either($a), either($a)->b;", "echo 1 + (first($a) ?? 0), (first($a) ?? 0)->b;"),
+        ("twice(...);", "twice(...);"),
+    ] {
+        assert_eq!(fix_by(&rules, old).0, format!("// file: app/Example.php\n<?php {new}\n"));
+    }
+}
+
+#[test]
+fn an_edit_that_brings_an_error_is_dropped_alone_unless_the_run_fixes_that_too() {
+    let brings_error = ("old", json!({"replace": "broken({args})"}));
+    let fine = ("fine", json!({"rename": {"fine": "good"}}));
+    let (fixed, proposal) = fix_by(&[brings_error.clone(), fine.clone(), ("broken", json!([]))], "fine(); old(1);");
+    assert!(fixed.ends_with("good(); old(1);\n"), "{fixed}");
+    assert!(proposal.risks[0].message.contains("a new error") && proposal.risks[0].rule.as_deref() == Some("old"));
+    assert_eq!((proposal.actions.len(), proposal.remaining.findings[0].fixable), (1, false));
+
+    let mended = ("broken", json!({"rename": {"broken": "whole"}}));
+    assert!(fix_by(&[brings_error.clone(), mended], "old(1);").0.ends_with("whole(1);\n"));
+    // The edit that was to mend it fails in turn.
+    let (fixed, _) = fix_by(&[brings_error, fine, ("broken", json!({"replace": "("}))], "fine(); old(1);");
+    assert!(fixed.ends_with("good(); old(1);\n"), "{fixed}");
+}
+
+#[test]
+fn a_key_of_an_array_in_a_variable_is_renamed_only_if_nothing_else_reads_it() {
+    let rules = [("send", json!({"rename_key": {"old": "new"}}))];
+    assert!(fix_by(&rules, "$a = ['old' => 1]; send($a);").0.contains("'new'"));
+    let (fixed, proposal) = fix_by(&rules, "$a = ['old' => 1]; send($a); echo $a['old'];");
+    assert!(!fixed.contains("'new'") && proposal.remaining.findings[0].suggestion.is_some());
 }

@@ -79,6 +79,10 @@ pub(super) fn to_casts<'a>(
     append(draft, casts, &entries)
 }
 
+fn lists_all(list: Node, columns: Node) -> bool {
+    columns.children().all(|item| item.string().is_some_and(|column| list.lists(column)))
+}
+
 /// Why the casts may reach other columns than `$dates` did.
 fn doubt<'a>(context: &'a Context<'a>, model: &Class, dates: Node<'a>, list: Node<'a>) -> Option<String> {
     let (world, children) = (context.target(), descendants(context, model.name.key));
@@ -87,14 +91,20 @@ fn doubt<'a>(context: &'a Context<'a>, model: &Class, dates: Node<'a>, list: Nod
         let child_dates = declaration(dates.key()).and_then(|found| found.node()).filter(|found| *found != dates);
         let has_other_casts = declaration(CASTS)
             .is_some_and(|found| found.host != model.name.key && world.is_a(found.host, model.name.key));
-        let lists_all =
-            |other: Node| list.children().all(|item| item.string().is_some_and(|column| other.lists(column)));
-        if child_dates.is_some_and(|other| !other.initial_value().is_some_and(lists_all)) && !has_other_casts {
+        if child_dates.is_some_and(|other| !other.initial_value().is_some_and(|other| lists_all(other, list)))
+            && !has_other_casts
+        {
             return Some(format!(
                 "`{}` has other `$dates`, and would inherit these casts.",
                 child.class.display_name()
             ));
         }
+    }
+    let inherited = model.parent.as_ref().and_then(|parent| world.real(parent.key, MemberKind::Property, dates.key()));
+    if let Some(found) = inherited
+        && found.node().and_then(Node::initial_value).is_some_and(|other| !lists_all(list, other))
+    {
+        return Some(format!("These `$dates` hide other ones of `{}`.", found.owner.header().display_name()));
     }
     let replaces_list = |node: Node| {
         let is_list = node.is(Kind::Property, CASTS) || node.is(Kind::Property, dates.key());

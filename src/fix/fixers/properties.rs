@@ -5,7 +5,10 @@ use crate::{
         context::{Context, Place},
         draft::Draft,
         hierarchy::descendants,
-        layout::{declaration_end, indent_at, name_span, own_line_start, past_comment, prepend},
+        layout::{
+            before, declaration_end, indent_at, is_word, name_span, own_line_start, past_comment, prepend,
+            previous_code,
+        },
         splice::copy,
     },
     php::{ClassKind, Flags, Key, Kind, Member, MemberKind, Node},
@@ -40,7 +43,13 @@ pub(super) fn declare<'a>(draft: &mut Draft<'a>, Place { node, context, .. }: Pl
         return None;
     }
     if !is_unseen(context, class, node) {
-        let start = declaration.span().start;
+        // The node of a class starts at that keyword, after its modifiers.
+        let head = before(file, previous_code(file, declaration.span().start));
+        let modifier = head
+            .rsplit(|c| !is_word(c))
+            .next()
+            .filter(|word| ["final", "abstract"].iter().any(|known| known.eq_ignore_ascii_case(word)));
+        let start = modifier.map_or(declaration.span().start, |word| (head.len() - word.len()) as u32);
         // `new class` has no place for the attribute at the start of its node.
         declaration.parent().filter(|outer| outer.kind() != Kind::New)?;
         // Before PHP 8 this is a comment, which takes the rest of its line.
@@ -94,7 +103,14 @@ fn is_unseen<'a>(context: &'a Context<'a>, class: AppClass<'a>, write: Node<'a>)
         first.is_some_and(|first| first.assigned_value().is_some() && first.ancestors().nth(1) == Some(constructor))
     };
     let is_promoted = |member: &Member| class.file.node(member.node).kind() == Kind::Param;
+    // Until the last of them is set, no other code may get at the object.
+    let last_write = constructor.subtree().filter(is_undeclared).last().and_then(Node::parent);
+    let lets_object_out =
+        |this: Node| this.kind() == Kind::This && this.chained().is_none_or(|access| access.kind() != Kind::Property);
+    let mut until_set =
+        constructor.subtree().take_while(|part| last_write.is_some_and(|last| part.id < last.subtree_end()));
     children.is_empty()
+        && !until_set.any(lets_object_out)
         && !REFLECTED.iter().any(|parent| world.is_a(key, *parent))
         && !class.class.members.iter().any(is_promoted)
         && !constructor

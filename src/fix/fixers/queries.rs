@@ -34,6 +34,8 @@ pub(super) fn unwrap_expression<'a>(draft: &mut Draft<'a>, Place { node, .. }: P
                 outermost.all_named(variable.key()).filter(|read| read.kind() == Kind::Variable && !read.is_written());
             let hands_on_variables = |node: Node| match node.kind() {
                 Kind::FunctionCall => node.is_named(&["compact", "get_defined_vars"]),
+                // `$$name` has no kind of its own.
+                Kind::Other => node.text().starts_with("$$") || node.text().starts_with("${"),
                 kind => kind == Kind::Include,
             };
             reads.all(is_text)

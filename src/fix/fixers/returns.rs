@@ -1,8 +1,8 @@
 //! Whether a function's body is sure to give a type.
 
 use crate::{
-    fix::layout::{open_brace, statements},
-    php::{Builtin, Key, Kind, Node, Operator, Origin, Type},
+    fix::layout::{before, open_brace, statements},
+    php::{Builtin, Flags, Key, Kind, Node, Operator, Origin, Type},
     semantic::{TypeIn, World},
 };
 
@@ -68,6 +68,12 @@ impl<'a> Wanted<'_, 'a> {
         match value.kind() {
             Kind::Ternary if value.child(2).is_some() => all(&mut value.children().skip(1)).unwrap_or(Fit::Unknown),
             Kind::Variable => self.variable(value, depth),
+            // These keep the type of their operands: `'a' | 'b'` is a string.
+            Kind::Negate
+            | Kind::Binary(Operator::Add | Operator::Subtract | Operator::Multiply | Operator::Bitwise) => {
+                let operands = all(&mut value.children()).unwrap_or(Fit::Unknown);
+                self.inferred(value).min(operands.max(Fit::Unknown))
+            }
             // Inference goes by docblocks and by the paths that return something, and neither is a promise.
             Kind::MethodCall | Kind::StaticCall | Kind::Property | Kind::StaticProperty
                 if let Some(found) = reached().filter(|found| found.member.declared.is_empty())
@@ -120,7 +126,28 @@ impl<'a> Wanted<'_, 'a> {
             Origin::Param(..) | Origin::Typed(_) => Some(self.inferred(read)),
             _ => Some(Fit::Unknown),
         });
-        fits.min().unwrap_or(Fit::Unknown)
+        let is_sure = is_always_set(read) && !scope.all_named(read.key()).any(|other| self.may_be_replaced(other));
+        fits.min().unwrap_or(Fit::Unknown).min(if is_sure { Fit::Yes } else { Fit::Unknown })
+    }
+
+    /// Whether this use of a variable may give it another value through a reference.
+    fn may_be_replaced(self, variable: Node<'a>) -> bool {
+        const FILL_AN_ARGUMENT: [&str; 8] =
+            ["preg_match", "preg_match_all", "settype", "parse_str", "exec", "sscanf", "fscanf", "similar_text"];
+        let Some((call, argument)) = variable.as_argument() else {
+            return before(variable.file, variable.span().start)
+                .trim_end()
+                .strip_suffix('&')
+                .is_some_and(|head| !head.ends_with('&'));
+        };
+        let callee = match call.kind() {
+            Kind::FunctionCall if call.is_named(&FILL_AN_ARGUMENT) => return true,
+            Kind::FunctionCall => self.world.global(call).map(|function| function.member),
+            _ => self.world.target(call).map(|(_, found)| found.member),
+        };
+        callee
+            .and_then(|callee| callee.param_at(argument.position))
+            .is_some_and(|param| param.flags.contains(Flags::BY_REFERENCE))
     }
 
     fn inferred(self, value: Node<'a>) -> Fit {
@@ -146,6 +173,20 @@ impl<'a> Wanted<'_, 'a> {
             None => Fit::Unknown,
         }
     }
+}
+
+/// Whether some definition of a variable is on every way to this read of it.
+fn is_always_set(read: Node) -> bool {
+    read.origins().into_iter().any(|origin| match origin {
+        Origin::Value(id) => {
+            let is_branch = |outer: &Node| {
+                outer.is_function_like()
+                    || matches!(outer.kind(), Kind::Block | Kind::Catch | Kind::Loop | Kind::Ternary)
+            };
+            read.file.node(*id).ancestors().find(is_branch).is_none_or(|branch| branch.contains(read))
+        }
+        other => matches!(other, Origin::Param(..) | Origin::Typed(_)),
+    })
 }
 
 /// Whether no run gets past this statement.

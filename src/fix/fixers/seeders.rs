@@ -71,10 +71,18 @@ fn draft<'a>(context: &'a Context<'a>) -> Option<Rc<Draft<'a>>> {
     draft.finish()
 }
 
+/// Whether a string may lead to the seeders' files. Data files stay where they are.
 fn names_folder(node: Node) -> bool {
     let text = node.string().or_else(|| (node.kind() == Kind::Interpolation).then(|| node.text().trim_matches('"')));
+    let Some((above, below)) = text.and_then(|text| text.split_once("seeds")) else { return false };
     let is_for_path = || node.as_argument().is_some_and(|(call, _)| call.is_named(&["database_path", "databasePath"]));
-    text.is_some_and(|text| text.contains("/seeds") || text.starts_with("seeds/") || (text == "seeds" && is_for_path()))
+    let is_folder = match above {
+        "" => below.starts_with('/') || is_for_path(),
+        _ => above == "/" || above.ends_with("database/") || above.ends_with("../"),
+    };
+    let extension = below.rsplit_once('.').map(|(_, extension)| extension);
+    let is_data = extension.is_some_and(|extension| extension != "php" && extension.chars().all(char::is_alphanumeric));
+    is_folder && (below.is_empty() || below.starts_with('/')) && !is_data
 }
 
 /// What a string has to do with the seeders.
@@ -100,9 +108,7 @@ fn mention<'s>(node: Node, seeders: &'s KeyMap<String>) -> Mention<'s> {
         _ if is_for_command(node) => Mention::None,
         Some(new) if name == text && takes_class(node, is_in_seeder) => Mention::Class(new),
         // `'Countries'` may be the class, or the table that it fills.
-        Some(new) if name == short_name(new) && !is_key(node) && (is_in_seeder || name.ends_with("Seeder")) => {
-            Mention::Unclear
-        }
+        Some(new) if name == short_name(new) && !is_key(node) => Mention::Unclear,
         None if is_joined && text.ends_with("Seeder") && !text.contains(' ') => Mention::Unclear,
         _ => Mention::None,
     }
@@ -164,6 +170,7 @@ fn namespaced<'a>(context: &'a Context<'a>, file: &'a PhpFile, seeders: &KeyMap<
             // These give the seeder's name, which changes.
             _ if is_magic_constant(node, &["__CLASS__", "__METHOD__", "__NAMESPACE__"]) => return None,
             Kind::FunctionCall if node.is_named(&["get_class", "get_called_class"]) => return None,
+            _ if node.named_class().is_some_and(|class| class.kind() == Kind::ClassName(Role::Own)) => return None,
             _ => match mention(node, seeders) {
                 Mention::None => {}
                 Mention::Class(new) => edit(node.span(), format!("{}::class", short_name(new))),

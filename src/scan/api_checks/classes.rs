@@ -35,8 +35,10 @@ impl<'a> Scanner<'a> {
     }
 
     pub(super) fn removed_class(&self, node: Node<'a>, role: Role, key: Key) -> Option<Break<'a>> {
-        let old =
-            self.baselines().find_map(|world| world.class(key)).filter(|_| !self.app.has_use(Use::ClassAlias, key))?;
+        let old = self
+            .known_worlds()
+            .find_map(|world| world.class(key))
+            .filter(|_| !self.app.has_use(Use::ClassAlias, key))?;
         let level = match role {
             Role::Import => *self.import_levels.borrow_mut().entry(node.key()).or_insert_with(|| level_of_import(node)),
             _ => level_of_use(node),

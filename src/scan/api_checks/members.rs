@@ -15,7 +15,8 @@ use crate::{
 
 impl<'a> Scanner<'a> {
     pub(super) fn check_member(&self, node: Node<'a>) -> Option<Break<'a>> {
-        let Some((before, (class, old))) = self.baselines().find_map(|world| Some((world, world.target(node)?))) else {
+        let Some((before, (class, old))) = self.known_worlds().find_map(|world| Some((world, world.target(node)?)))
+        else {
             return self.unknown_receiver(node).or_else(|| self.gained_constructor(node));
         };
         old.owner.library()?;

@@ -147,7 +147,10 @@ impl<'a> Writer<'_, 'a> {
             };
             let (name, found) = (format!("${}", faker.written_name()), reads(closure, faker).collect::<Vec<_>>());
             // A nested closure's `use` names it too, and has no node.
-            if found.iter().all(is_direct) && mentions(file.text(span), &name).count() <= found.len() {
+            let is_read_by_name =
+                closure.subtree().any(|call| call.is_call() && call.is_named(&["compact", "get_defined_vars"]));
+            if found.iter().all(is_direct) && !is_read_by_name && file.text(span).matches(&name).count() <= found.len()
+            {
                 edits.extend(found.iter().map(|read| Edit { span: read.span(), text: "$this->faker".to_owned() }));
             } else {
                 preamble = format!("{indent}{name} = $this->faker;\n\n");

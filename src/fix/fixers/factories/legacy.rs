@@ -70,7 +70,9 @@ pub(super) fn read<'a>(context: &'a Context<'a>) -> Option<(Vec<&'a PhpFile>, Ve
 fn read_file<'a>(context: &'a Context<'a>, file: &'a PhpFile, models: &mut Vec<Model<'a>>) -> Option<()> {
     let is_import = |node: &Node| matches!(node.kind(), Kind::ClassName(Role::Import) | Kind::FunctionImport);
     let calls: Vec<Node> = file.root().children().filter(|node| !is_import(node)).collect();
-    let first_import = file.root().children().next().filter(is_import).map_or(0, |import| import.span().start);
+    // Without imports, the heading ends where another fix would put the first.
+    let first_import = file.root().children().next().filter(is_import).map(|import| import.span().start);
+    let first_import = first_import.unwrap_or_else(|| context.imports(file, 0).first_place());
     // What `$factory` is needs no saying once there is none.
     let is_kept = |comment: &Span| !(file.text(*comment).contains("@var") && file.text(*comment).contains("$factory"));
     let comments = |start, end| comments_in(file, Span { start, end }).filter(is_kept);
