@@ -9,7 +9,10 @@ use super::{
     archive::{self, Archive},
     package::{Package, Root},
 };
-use crate::{project::read_within, version::PackageVersion};
+use crate::{
+    project::read_within,
+    version::{Constraint, PackageVersion},
+};
 
 /// Larger files are data.
 const MAX_FILE_SIZE: u64 = 2 << 20;
@@ -54,6 +57,14 @@ impl Code {
 
     pub fn name(&self) -> &str {
         &self.package.name
+    }
+
+    /// What it allows of another package. The parts of a monorepo ask for `self.version`.
+    pub fn requirement(&self, package: &str) -> Option<Constraint> {
+        match self.package.require.get(package)? {
+            "self.version" => Some(Constraint::exactly(&self.version)),
+            constraint => constraint.parse().ok(),
+        }
     }
 
     /// Where its folder really is. None for an archive, and if the folder is missing.

@@ -112,11 +112,11 @@ impl Search<'_> {
         let Some(code) = &parent.new else { return Vec::new() };
         let [start, target] = [&self.upgrade.stops[self.upgrade.start()], self.upgrade.target()];
         let brought = |(name, _): (&str, &str)| {
-            let allowed = code.package.require.constraint(name)?;
+            let allowed = code.requirement(name)?;
             let is_modelled = self.api.layers().iter().any(|layer| layer.model.library.name == name);
             let installed = start.version(name);
             // A lock file that has moved on no longer shows what the old release came with.
-            let required_before = parent.old.as_ref().and_then(|old| old.package.require.constraint(name));
+            let required_before = parent.old.as_ref().and_then(|old| old.requirement(name));
             let old = match (installed, required_before) {
                 (Some(version), Some(allowed)) if !allowed.allows(version) => Some(Wanted { allowed, best: None }),
                 (Some(version), _) if allowed.allows(version) => return None,

@@ -105,6 +105,7 @@ class Provider { function register() {
     $this->app->singleton('tags', fn () => new Manager);
     \Illuminate\Support\Collection::macro('tagged', fn () => 1);
     \Illuminate\Support\Facades\Blade::directive('tagcloud', fn () => '');
+    \Illuminate\Support\Facades\Blade::component('tag-list', TagList::class);
 } }
 // file: helpers.php
 function tag_url($tag) {}";
@@ -262,7 +263,8 @@ return ['model' => 2,
     ],
     'types' => ['example' => 2], 'table' => 'mine'];
 // file: resources/views/a.blade.php
-<p>@tagcloud(1) @if(1) me@tagcloud.test @endif</p>",
+<p>@tagcloud(1) @if(1) me@tagcloud.test @endif</p>
+<x-tag-list /> <x-tag-list-item />",
     );
     let data = audit(&app, &sources(&[("acme/tags/1.2.0", &old), ("acme/tags/2.0.0", &new)]));
     let expected = [
@@ -270,6 +272,7 @@ return ['model' => 2,
         "2 warning config-key-missing",
         "3 note config-key-unread",
         "1 error directive-removed",
+        "2 warning component-removed",
     ];
     assert_eq!(found(&data), expected);
 }

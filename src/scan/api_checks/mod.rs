@@ -42,6 +42,7 @@ pub mod rule {
     pub const MACRO_SHADOWED: &str = "macro-shadowed";
     pub const CONFIG_KEY_UNREAD: &str = "config-key-unread";
     pub const CONFIG_KEY_MISSING: &str = "config-key-missing";
+    pub const COMPONENT_REMOVED: &str = "component-removed";
     pub const DIRECTIVE_REMOVED: &str = "directive-removed";
     pub const DEPRECATED: &str = "api-deprecated";
 

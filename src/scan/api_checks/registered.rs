@@ -1,4 +1,4 @@
-//! The config keys and Blade directives of a package that moves.
+//! The config keys, Blade directives and components of a package that moves.
 
 use super::{Break, rule};
 use crate::{
@@ -32,6 +32,7 @@ impl<'a> Scanner<'a> {
             breaks.extend(new.filter_map(|(library, key)| self.missing_key(library, key)));
         }
         if self.start().api.class(BLADE).is_some() {
+            breaks.extend(self.removed_components(file));
             breaks.extend(file.directives.iter().filter_map(|found| self.removed_directive(file, found.name)));
         }
     }
@@ -67,6 +68,43 @@ impl<'a> Scanner<'a> {
             let message = format!("{release} reads `{key}`, and gets null since this file does not set it.");
             Break::new(rule::CONFIG_KEY_MISSING, key.to_owned(), key_of(array), Level::Warning, release, message)
         })
+    }
+
+    fn removed_components(&self, file: &'a PhpFile) -> Vec<Break<'a>> {
+        let registered = self
+            .start()
+            .api
+            .classes(BLADE)
+            .flat_map(|block| block.members().map(move |name| (block.library, &name.name.text)));
+        let gone = registered.filter(|(_, tag)| tag.starts_with("x-") && !has(self.target(), BLADE, tag));
+        // Most templates use none of them, and need not be read as HTML.
+        let used = gone.filter(|(_, tag)| {
+            file.path.ends_with(".blade.php") && file.mentions(tag) && !self.has_component(&tag[2..])
+        });
+        let places = used.flat_map(|(library, tag)| {
+            file.markup()
+                .tags
+                .iter()
+                .filter(move |found| file.text(found.name) == tag)
+                .map(move |found| (library, tag, found.name))
+        });
+        let report = |(library, tag, span): (usize, &smol_str::SmolStr, Span)| {
+            let release = self.cause(Some(library), self.first_stop(|world| !has(world, BLADE, tag)));
+            let message = format!("{release} no longer registers `<{tag}>`.");
+            let mut found =
+                Break::new(rule::COMPONENT_REMOVED, tag.to_string(), file.root(), Level::Warning, release, message);
+            found.hit.span = span;
+            found
+        };
+        places.map(report).collect()
+    }
+
+    /// Whether the app has a view or a registration for a component.
+    fn has_component(&self, name: &str) -> bool {
+        let view = format!("/components/{}.blade.php", name.replace('.', "/"));
+        let names_it = |call: Node| call.arguments().any(|argument| argument.value.string() == Some(name));
+        self.app.paths().any(|path| path.ends_with(&view))
+            || self.app.nodes_named(const { Key::of("component") }).any(names_it)
     }
 
     fn removed_directive(&self, file: &'a PhpFile, name: Span) -> Option<Break<'a>> {
