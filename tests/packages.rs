@@ -170,6 +170,14 @@ fn of_two_packages_that_cannot_agree_one_is_blocked_and_says_why() {
 }
 
 #[test]
+fn a_package_that_composer_would_take_back_is_neither_blocked_nor_cleared() {
+    let releases = [release("acme/a", "1.0.0", json!({})), release("acme/a", "1.1.0", json!({"psr/log": "^1.0"}))];
+    let verdicts = to_11(&knowing(&releases), &app_on_10(json!({"acme/a": "^1.0"}), json!([releases[1]])));
+    assert_eq!(gist(&verdicts), ["acme/a unknown"]);
+    assert!(verdicts[0].reason.contains("go back to an earlier release, such as 1.0.0"), "{}", verdicts[0].reason);
+}
+
+#[test]
 fn a_transitive_blocker_comes_with_its_chain() {
     let locked = json!([
         release("acme/top", "1.0.0", json!({"acme/middle": "^1.0"})),

@@ -122,7 +122,7 @@ fn run_for_json(options: &Options, workspace: &Result<Workspace, Error>, selecti
 }
 
 fn checkout(open: &OpenProject) -> Result<Checkout, Error> {
-    let manifest = read_data_file(open.project.root(), "composer.json")?.unwrap_or_default();
+    let manifest = read_data_file(open.project.root(), open.project.composer.manifest_path())?.unwrap_or_default();
     Ok(Checkout { folder: open.project.folder_in_repository(), manifest: decode(&manifest).into() })
 }
 

@@ -205,8 +205,12 @@ impl PlanOptions {
     }
 }
 
-fn span(Proposal { from, to, .. }: &Proposal) -> String {
-    if from == to { format!("on Laravel {to}") } else { format!("for Laravel {from} to {to}") }
+fn span(Proposal { from, to, php, .. }: &Proposal) -> String {
+    match *to {
+        crate::version::Series::NO_LARAVEL => format!("for PHP {php}"),
+        _ if from == to => format!("on Laravel {to}"),
+        _ => format!("for Laravel {from} to {to}"),
+    }
 }
 
 /// The risks, and what is left for a person.

@@ -111,6 +111,13 @@ impl<'a> Context<'a> {
                 Some(format!("The edit also changes {path}, where the rule is suppressed."))
             };
             let doubt = guess.or_else(|| remedy.suggest.clone()).or_else(|| draft.doubt.clone()).or_else(suppressed);
+            let breaks_older = || {
+                let (oldest, _) = self.upgrade.still_supports?;
+                let by_rule = remedy.compatible || remedy.compatible_from.is_some_and(|first| first <= oldest);
+                let advice = self.upgrade.guard_advice(finding.version, &finding.package, finding.package_version);
+                advice.filter(|_| !draft.is_compatible.unwrap_or(by_rule))
+            };
+            let doubt = doubt.or_else(breaks_older);
             let fix = Fix { remedy, draft, doubt };
             if fix.doubt.is_none() {
                 return Some(fix);

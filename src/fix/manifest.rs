@@ -7,12 +7,13 @@ use jsonc_parser::{
     cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode},
 };
 
+use super::FileChange;
 use super::proposal::{Action, PACKAGES_RULE, Risk};
 use crate::{
     api::PHP,
     kb::KnowledgeBase,
     packages,
-    packages::{Requirement, Status, Upgrade, Verdict, framework_constraint},
+    packages::{ManifestChanges, Requirement, Status, Upgrade, Verdict, framework_constraint},
     project::{Composer, Origin},
     version::{Constraint, Series},
 };
@@ -32,6 +33,7 @@ pub(super) enum ManifestEdit {
 }
 
 pub(super) struct Manifest {
+    path: String,
     has_bom: bool,
     root: CstRootNode,
     top: CstObject,
@@ -42,6 +44,8 @@ pub(super) struct Manifest {
 pub(super) struct PackageChanges {
     pub actions: Vec<Action>,
     pub risks: Vec<Risk>,
+    /// The edits to the manifests that the merge plugin adds to the app's.
+    pub merged_manifests: Vec<FileChange>,
     /// The PHP that the suggested releases need.
     pub php: Option<Series>,
     /// These change last: the scan takes the PHP that the code was written for from them.
@@ -58,19 +62,24 @@ fn lowest(constraint: &str) -> Option<(u32, u32)> {
 }
 
 impl Manifest {
-    pub fn parse(bytes: &[u8]) -> Option<Self> {
+    pub fn parse(path: &str, bytes: &[u8]) -> Option<Self> {
         let text = str::from_utf8(bytes).ok()?;
         let root = CstRootNode::parse(text.trim_start_matches('\u{feff}'), &ParseOptions::default()).ok()?;
-        Some(Self { has_bom: text.starts_with('\u{feff}'), top: root.object_value()?, root })
+        Some(Self { path: path.to_owned(), has_bom: text.starts_with('\u{feff}'), top: root.object_value()?, root })
     }
 
     pub fn bytes(&self) -> Vec<u8> {
         format!("{}{}", if self.has_bom { "\u{feff}" } else { "" }, self.root).into_bytes()
     }
 
+    /// Of a key that is repeated, Composer takes the last.
+    fn section(&self, name: &str) -> Option<CstObject> {
+        self.top.properties().iter().rfind(|section| section.decoded_name().as_deref() == Some(name))?.object_value()
+    }
+
     /// The package's lines in `require` and `require-dev`.
     fn lines(&self, package: &str) -> Vec<CstObjectProp> {
-        let sections = ["require", "require-dev"].into_iter().filter_map(|name| self.top.object_value(name));
+        let sections = ["require", "require-dev"].into_iter().filter_map(|name| self.section(name));
         let is_named =
             |line: &CstObjectProp| line.decoded_name().is_some_and(|name| name.eq_ignore_ascii_case(package));
         sections.flat_map(|section| section.properties()).filter(is_named).collect()
@@ -81,17 +90,18 @@ impl Manifest {
         let new = constraint.as_deref().unwrap_or("*");
         let value = || CstInputValue::String(new.to_owned());
         let lines = self.lines(name);
-        let message = match lines.first().and_then(|line| text_of(line.value())) {
+        let message = match lines.last().and_then(|line| text_of(line.value())) {
             Some(old) if old == new || constraint.is_none() || lowest(&old) > lowest(new) => return None,
             Some(old) => {
                 lines.iter().for_each(|line| line.set_value(value()));
                 format!("Require {name} `{new}` instead of `{old}`.")
             }
             None => {
-                let section = self.top.object_value_or_set(if *dev { "require-dev" } else { "require" });
+                let key = if *dev { "require-dev" } else { "require" };
+                let section = self.section(key).unwrap_or_else(|| self.top.object_value_or_set(key));
                 let names: Vec<String> = section.properties().iter().filter_map(CstObjectProp::decoded_name).collect();
-                let is_sorted = names.iter().filter(|own| own.contains('/')).is_sorted();
-                let next = names.iter().position(|own| is_sorted && own.contains('/') && own > name);
+                let is_sorted = names.iter().filter(|other| other.contains('/')).is_sorted();
+                let next = names.iter().position(|other| is_sorted && other.contains('/') && other > name);
                 section.insert(next.unwrap_or(names.len()), name, value());
                 format!("Require {name} `{new}`.")
             }
@@ -100,11 +110,7 @@ impl Manifest {
     }
 
     pub fn set_platform(&self, php: &str) -> Option<Action> {
-        self.top
-            .object_value("config")?
-            .object_value("platform")?
-            .get(PHP)?
-            .set_value(CstInputValue::String(php.to_owned()));
+        self.section("config")?.object_value("platform")?.get(PHP)?.set_value(CstInputValue::String(php.to_owned()));
         Some(self.action("platform", format!("Set `config.platform.php` to {php}.")))
     }
 
@@ -112,7 +118,7 @@ impl Manifest {
         let line = self.root.to_string().lines().position(|line| line.contains(&format!("\"{key}\""))).unwrap_or(0);
         Action {
             rule: PACKAGES_RULE.to_owned(),
-            file: MANIFEST.to_owned(),
+            file: self.path.clone(),
             line: line as u32 + 1,
             message,
             compatible: false,
@@ -168,17 +174,32 @@ impl Manifest {
             return changes;
         }
         let mut wanted = upgrade.manifest_changes(kb, composer);
-        wanted.remove.retain(|line| line.file.is_none());
-        wanted.require.retain(|line| line.file.is_none());
-        for old in &wanted.remove {
-            changes.actions.push(self.action(&old.name, format!("Remove {}.", old.name)));
+        changes.php_requirement = wanted.require.extract_if(.., |line| line.name == PHP && line.file.is_none()).last();
+        changes.actions = self.change(&wanted, None);
+        changes.risks = package_risks(composer, upgrade);
+        for (file, _) in composer.documents.iter().skip(1) {
+            let Some(merged) = Self::parse(&file.path, &file.bytes) else {
+                changes.risks.push(Risk::in_file("edit_refused", &file.path, "It is not UTF-8, and is left as it is."));
+                continue;
+            };
+            changes.actions.extend(merged.change(&wanted, Some(&file.path)));
+            let (before, after) = (Some(file.bytes.clone()), Some(merged.bytes()));
+            changes.merged_manifests.push(FileChange { path: file.path.clone(), before, after });
+        }
+        (changes.platform_php, changes.php) = (wanted.platform_php, Some(upgrade.resolution.php));
+        changes
+    }
+
+    /// Makes the changes that are meant for a merged manifest, or else for the app's own.
+    fn change(&self, wanted: &ManifestChanges, file: Option<&str>) -> Vec<Action> {
+        let is_here = |line: &&Requirement| line.file.as_deref() == file;
+        let mut actions = Vec::new();
+        for old in wanted.remove.iter().filter(is_here) {
+            actions.push(self.action(&old.name, format!("Remove {}.", old.name)));
             self.lines(&old.name).into_iter().for_each(CstObjectProp::remove);
         }
-        changes.php_requirement = wanted.require.extract_if(.., |line| line.name == PHP).last();
-        changes.actions.extend(wanted.require.iter().filter_map(|line| self.require(line)));
-        (changes.platform_php, changes.php) = (wanted.platform_php, Some(upgrade.resolution.php));
-        changes.risks = package_risks(composer, upgrade);
-        changes
+        actions.extend(wanted.require.iter().filter(is_here).filter_map(|line| self.require(line)));
+        actions
     }
 }
 
@@ -202,5 +223,5 @@ fn package_risks(composer: &Composer, upgrade: &Upgrade) -> Vec<Risk> {
         )),
     });
     let risks = risks.chain(upgrade.security_warning().map(|warning| ("insecure_target", warning)));
-    risks.map(|(kind, message)| Risk::in_file(kind, MANIFEST, message)).collect()
+    risks.map(|(kind, message)| Risk::in_file(kind, composer.manifest_path(), message)).collect()
 }

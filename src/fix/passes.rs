@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{
     batch::Batch,
     context::{Context, Fix},
-    manifest::{MANIFEST, Manifest, PackageChanges},
+    manifest::{Manifest, PackageChanges},
     proposal::{Action, FileChange, PACKAGES_RULE, Proposal, Risk},
     suggestion,
     trial::{Passed, Sifted, State, Trial},
@@ -121,8 +121,10 @@ enum Progress {
 
 impl<'r, 'f> Run<'r, 'f> {
     fn new(request: Request<'r>, refusals: &'f mut Refusals) -> Self {
-        let manifest = Manifest::parse(request.manifest);
-        let refusal = || Risk::in_file("edit_refused", MANIFEST, "It is not UTF-8, and is left as it is.");
+        let manifest = Manifest::parse(request.composer.manifest_path(), request.manifest);
+        let refusal = || {
+            Risk::in_file("edit_refused", request.composer.manifest_path(), "It is not UTF-8, and is left as it is.")
+        };
         let risks = manifest.is_none().then(refusal).into_iter().collect();
         let (touched, owed, latest, actions) = Default::default();
         Self { request, refusals, manifest, touched, owed, latest, is_first_pass: true, actions, risks }
@@ -295,13 +297,14 @@ impl<'r, 'f> Run<'r, 'f> {
             after: bytes(&sources, path),
         };
         let mut files: Vec<FileChange> = self.touched.iter().map(change).collect();
+        files.extend(packages.merged_manifests);
         self.actions.extend(packages.actions);
         self.risks.extend(packages.risks);
         if let Some(manifest) = &self.manifest {
             self.actions.extend(packages.php_requirement.and_then(|line| manifest.require(&line)));
             self.actions.extend(packages.platform_php.and_then(|php| manifest.set_platform(&php)));
             files.push(FileChange {
-                path: MANIFEST.to_owned(),
+                path: self.request.composer.manifest_path().to_owned(),
                 before: Some(self.request.manifest.to_vec()),
                 after: Some(manifest.bytes()),
             });

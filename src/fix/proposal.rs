@@ -113,7 +113,9 @@ impl Operation {
 
     pub fn of(path: &str) -> Self {
         match path {
-            MANIFEST => Self::PackageUpdates,
+            _ if path.ends_with(".json") && (path.ends_with(MANIFEST) || path == crate::project::manifest_name()) => {
+                Self::PackageUpdates
+            }
             _ if path.split('/').any(|folder| folder.eq_ignore_ascii_case("migrations")) => Self::MigrationSource,
             _ => Self::CodeFixes,
         }

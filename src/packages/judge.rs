@@ -73,7 +73,10 @@ impl<'s> Judge<'s> {
         let mut verdicts: Vec<Verdict> = names.map(|name| self.verdict(&catalog.package(name))).collect();
 
         let presumed = self.nearest.choices.iter().filter(|(id, choice)| self.is_worth_a_doubt(**id, choice));
-        let aside = self.settled.set_aside.iter().filter(|aside| self.composer.has(&aside.package.name));
+        let aside =
+            self.settled.set_aside.iter().filter(|aside| {
+                self.composer.has(&aside.package.name) || self.is_needed_by_the_framework(&aside.package)
+            });
         let others = presumed.map(|(id, _)| catalog.get(*id)).chain(aside.map(|aside| aside.package.clone()));
         let others = others.filter(|package| self.composer.requirement(&package.name).is_none());
         verdicts.extend(others.map(|package| self.verdict(&package)));
@@ -83,6 +86,10 @@ impl<'s> Judge<'s> {
         verdicts.dedup_by(|a, b| a.name == b.name);
         verdicts.sort_by_key(|verdict| (verdict.status, !verdict.direct));
         verdicts
+    }
+
+    fn is_needed_by_the_framework(&self, package: &Package) -> bool {
+        package.origin.is_public() && self.settled.problem.waived.contains(&package.id)
     }
 
     /// Whether a dependency that the solver only presumes to have a release needs a word. The rest follow unasked.
@@ -191,7 +198,10 @@ impl<'s> Judge<'s> {
             None => self.present_obstacle(package, present.as_ref()).map(|obstacle| (subject, obstacle)),
         };
         let sentence = obstacle.as_ref().map(|(subject, obstacle)| wording::obstacle(subject, obstacle, self.platform));
-        let has_doubt = package.locked.is_none() && listing.has_gaps && demand.is_none();
+        let has_doubt = package.locked.is_none()
+            && listing.has_gaps
+            && demand.is_none()
+            && !self.is_needed_by_the_framework(package);
         let (is_certain, reason) = match (why, sentence) {
             (Hindrance::Clash(clash), Some(sentence)) => {
                 (!has_doubt, format!("{sentence}; {}", wording::clash(clash, package, self.offers)))
@@ -283,9 +293,17 @@ impl<'s> Judge<'s> {
         };
         let Some(present) = present.filter(|_| has_moved) else { return self.judge_unmoved(verdict, package, choice) };
 
-        self.suggest(verdict, package, &choice.release);
         let cause = self.cause(package, &present);
         verdict.reason = wording::cause(&subject, &cause, self.platform);
+        if package.locked.is_some()
+            && choice.release.rank < offers::floor(&present)
+            && !matches!(cause, Cause::Manifest)
+        {
+            verdict.reason +=
+                &format!("; Composer would go back to an earlier release, such as {}", choice.release.tag);
+            return;
+        }
+        self.suggest(verdict, package, &choice.release);
         let follows_others = matches!(cause, Cause::Platform(Obstacle::Pinned(_)) | Cause::Dependent(..));
         let is_routine = follows_others && verdict.constraint_allows && !verdict.crosses_major;
         if matches!(cause, Cause::Manifest) || (is_routine && verdict.needs_php.is_none()) {

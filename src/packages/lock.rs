@@ -13,8 +13,8 @@ fn names(package: &LockedPackage) -> impl Iterator<Item = &str> {
     package.replace.iter().chain(package.provide.iter()).map(|(name, _)| name).chain([package.name.as_str()])
 }
 
-/// One sentence for each way in which `composer.lock` does not follow from `composer.json`.
-pub fn lock_drift(composer: &Composer) -> Vec<String> {
+/// One sentence for each requirement that `composer.lock` does not meet.
+pub(super) fn unmet_requirements(composer: &Composer) -> Vec<String> {
     if composer.lock.is_none() {
         return Vec::new();
     }
@@ -34,6 +34,12 @@ pub fn lock_drift(composer: &Composer) -> Vec<String> {
             None => drift.push(format!("{name} is required, but not locked.")),
         }
     }
+    drift
+}
+
+/// One sentence for each way in which `composer.lock` does not follow from `composer.json`.
+pub fn lock_drift(composer: &Composer) -> Vec<String> {
+    let mut drift = unmet_requirements(composer);
     // Manifests that were not read may require more.
     if composer.unread.is_empty() {
         let links =

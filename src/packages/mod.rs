@@ -6,6 +6,7 @@ mod command;
 mod demand;
 mod judge;
 mod lock;
+mod notices;
 mod offers;
 mod own_code;
 mod php;

@@ -137,6 +137,7 @@ impl<'a> Offers<'a> {
         known
             .or_else(|| self.refresh(package).then(listed).flatten())
             .or_else(|| self.named(package, allowed))
+            .or_else(|| self.before_the_list(package, allowed))
             .or_else(|| self.in_lockstep(package, allowed))
             .or_else(|| self.continued(package, allowed, role))
     }
@@ -259,6 +260,31 @@ impl<'a> Offers<'a> {
         };
         let version = asked.chain(self.symfony_release(package)).filter(is_unexplored).max().or_else(lowest)?;
         Some(Choice { release: Release::new(&version.to_string(), &version, "", Arc::default()), basis: Basis::Named })
+    }
+
+    /// A list with gaps may have only late releases of a major, which need a later PHP. The first that a constraint
+    /// names did not, and that is no reason to raise the app's PHP.
+    fn before_the_list(&self, package: &Package, allowed: &Versions) -> Option<Choice> {
+        let listing = self.listing(package);
+        let is_too_new = |release: &Release| {
+            self.platform.assess(release).obstacle.as_ref().and_then(|why| self.platform.php_needed(why)).is_some()
+        };
+        let earliest =
+            within(&listing.releases, allowed).next().filter(|release| listing.has_gaps && is_too_new(release))?;
+        let asks = self.asks.borrow();
+        let named = asks
+            .get(&package.id)?
+            .iter()
+            .filter(|ask| !versions::is_open_ended(ask))
+            .filter_map(|ask| versions::first(ask));
+        let version = named.filter(|version| allowed.contains(&version.rank())).max()?;
+        let is_missing = version.rank() < earliest.rank
+            && package.locked.as_ref().is_none_or(|locked| locked.rank < version.rank())
+            && major_of(&listing.releases, version.rank()).first().is_none_or(is_too_new);
+        is_missing.then(|| Choice {
+            release: Release::new(&version.to_string(), &version, "", Arc::default()),
+            basis: Basis::Named,
+        })
     }
 
     /// A part of a monorepo whose own list ends early has a release beside each of the part that it requires.

@@ -109,7 +109,14 @@ impl Requirements {
             let written = line.constraint.as_deref().unwrap_or("*");
             match written.parse::<Constraint>() {
                 Ok(allowed) if is_right(line, &allowed) => {}
-                Ok(_) if self.is_library => line.constraint = Some(widened(written, tag)),
+                // Composer finds the release that goes with each Laravel, so a library names only the major.
+                Ok(_) if self.is_library => {
+                    let major = tag.parse().ok().and_then(|version| Series::of(package, &version));
+                    line.constraint = Some(widened(
+                        written,
+                        &major.map_or(tag.to_owned(), |major| major.first_release().to_string()),
+                    ));
+                }
                 _ => line.constraint = Some(caret(tag)),
             }
         }

@@ -21,6 +21,8 @@ pub(super) struct Root {
     pub reach: Versions,
     /// Those of them that `composer.json` allows as it is.
     unchanged: Versions,
+    /// What `composer.json` allows of its major, if Composer is free to go back from a locked release that fits the platform.
+    last_resort: Option<Versions>,
     companion: Option<&'static Companion>,
     /// It can stay as it is, as far as the platform goes, so no list need be read for its first range.
     can_stay: bool,
@@ -71,7 +73,12 @@ impl Root {
                 Basis::Listed => role != Role::Added && !offers.is_speculative(&package, &choice.release),
                 Basis::Named | Basis::Continued(..) => false,
             });
-        Self { package, role, reach, unchanged, companion, can_stay, ranges: OnceCell::new() }
+        let may_go_back = role == Role::Required
+            && package.origin.is_public()
+            && offers.locked_choice(&package, &unchanged).is_some();
+        let present_major = locked.and_then(|locked| versions::major_of(locked.rank)).filter(|_| may_go_back);
+        let last_resort = present_major.map(|major| allowed.intersection(&versions::of_series(major)));
+        Self { package, role, reach, last_resort, unchanged, companion, can_stay, ranges: OnceCell::new() }
     }
 
     /// Whether some release of it fits the platform, the other packages aside.
@@ -113,8 +120,13 @@ impl Root {
             };
             let mut rated: Vec<_> = ranges.enumerate().filter_map(rate).collect();
             rated.sort_by_key(|(drawbacks, _)| *drawbacks);
-            // The last is for a release that only another package's constraint will name.
-            rated.into_iter().map(|(_, range)| range).chain([self.reach.clone()]).collect()
+            // The whole reach is for a release that only another package's constraint will name.
+            rated
+                .into_iter()
+                .map(|(_, range)| range)
+                .chain([self.reach.clone()])
+                .chain(self.last_resort.clone())
+                .collect()
         })
     }
 }

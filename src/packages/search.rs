@@ -68,7 +68,9 @@ pub(super) struct Problem {
     /// Packages whose releases are not chosen, and on which all links count as met.
     pub waived: FxHashSet<Id>,
     /// Counts the decisions of all searches.
-    pub decisions: Cell<usize>,
+    decisions: Cell<usize>,
+    /// What one search has learned about where conflicts arise, for the next.
+    troublesome: RefCell<FxHashSet<Id>>,
 }
 
 struct Search<'s> {
@@ -90,6 +92,8 @@ impl Problem {
 
     /// The releases nearest to the locked ones that work with the same requirements as `newest`.
     pub fn solve_nearest(&self, offers: &Offers, newest: &Solution) -> Result<Solution, Failure> {
+        // Here the roots come first, so that none leaves its locked release for the sake of a dependency.
+        self.troublesome.take();
         self.search(offers, Some(newest))
     }
 
@@ -197,7 +201,9 @@ impl DependencyProvider for Search<'_> {
             Node::Package(id) if allowed.contains(&ABSENT) => (0, Reverse(self.order.borrow()[&id])),
             Node::Package(id) => {
                 // One that leaves no choice, or that keeps getting in the way, is cheaper to settle early.
-                let is_urgent = allowed.as_singleton().is_some() || statistics.conflict_count() >= TROUBLESOME;
+                let mut troublesome = self.problem.troublesome.borrow_mut();
+                troublesome.extend((statistics.conflict_count() >= TROUBLESOME).then_some(id));
+                let is_urgent = allowed.as_singleton().is_some() || troublesome.contains(&id);
                 let must_move = || self.offers.locked_choice(&self.offers.platform.catalog.get(id), allowed).is_none();
                 let tier = match self.roles.contains_key(&id) {
                     _ if is_urgent => 4,

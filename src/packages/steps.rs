@@ -89,7 +89,7 @@ impl Upgrade {
     /// What a user has to know before `composer update`, if the target's Laravel has no secure release.
     pub fn security_warning(&self) -> Option<String> {
         let (name, value) = LIFT_SECURITY_BLOCK;
-        (self.from != self.to && is_insecure(&self.resolution)).then(|| {
+        (self.from != self.to && (self.current < self.to || !self.has_lock) && is_insecure(&self.resolution)).then(|| {
             format!(
                 "Every release of Laravel {} has a security advisory, so Composer 2.9 and later refuse to install it. Go on to a \
                  later Laravel, or accept the risk by setting the variable {name} to {value} for `composer update`.",

@@ -32,7 +32,8 @@ pub struct Target {
 #[derive(Debug, thiserror::Error)]
 pub enum UpgradeError {
     #[error(
-        "This is not a Laravel project: its composer.json requires neither laravel/framework nor an illuminate package."
+        "This is not a Laravel project: its composer.json requires neither laravel/framework nor an illuminate package. \
+         Pass --php or --with to audit it for those alone."
     )]
     NotLaravel,
     #[error("This is a Lumen app, and ascend knows only Laravel's upgrades.")]
@@ -120,28 +121,16 @@ impl Upgrade {
         let api = kb.libraries();
         let mut demands: Vec<Demand> = target.with.iter().map(|text| Demand::parse(text)).collect::<Result<_, _>>()?;
         let laravel = demands.extract_if(.., |demand| demand.package == FRAMEWORK).last();
+        let (from, to, current, from_source) = laravel_span(api, composer, target, laravel, !demands.is_empty())?;
         let framework = api.framework();
-        let current = current_laravel(composer);
-        let (from, from_source) = match (&target.from, &current) {
-            (Some(from), Ok(_) | Err(UpgradeError::UnclearVersion(_))) => {
-                (laravel_version(api, from)?, VersionSource::Argument)
-            }
-            _ => current_laravel(composer)?,
+        let lowest_php_of = |laravel: Series| {
+            framework
+                .position(laravel)
+                .map_or(api.php().releases[0].series, |position| framework.releases[position].php)
         };
-        let start =
-            framework.position(from).ok_or_else(|| UpgradeError::OutOfRange { found: from, known: span(framework) })?;
-        let to = match &target.to {
-            Some(to) => laravel_version(api, to)?,
-            None if let Some(laravel) = laravel => laravel_version(api, &laravel.major.to_string())?,
-            None if !demands.is_empty() => current.as_ref().map_or(from, |(current, _)| from.max(*current)),
-            None => framework.releases.get(start + 1).map_or(from, |next| next.series),
-        };
-        let end = framework.position(to).filter(|end| *end >= start).ok_or(UpgradeError::Downgrade { from, to })?;
-
         // Once the project is past `from`, it no longer shows what was installed before.
-        let current = current.map_or(from, |(version, _)| version);
         let is_past_start = current > from;
-        let [needed_before, needed] = [start, end].map(|position| framework.releases[position].php);
+        let [needed_before, needed] = [from, to].map(lowest_php_of);
         let newest_php = api.php().releases.last().map_or(needed, |release| release.series);
         let project_php = lowest_php(composer).map(|php| php.min(newest_php));
         let php = match &target.php {
@@ -163,11 +152,17 @@ impl Upgrade {
         let pending = pending_demands(&demands, composer);
         let last = settle(
             &catalog,
-            Goal { laravel: Some(to), php, is_new_laravel: from < to, demands: &pending, asked: None },
+            Goal {
+                laravel: (to != Series::NO_LARAVEL).then_some(to),
+                php,
+                is_new_laravel: from < to,
+                demands: &pending,
+                asked: None,
+            },
         );
         let resolution = Arc::new(Resolution::new(&last));
-        let needed_today = framework.position(current).map_or(needed, |position| framework.releases[position].php);
-        let oldest_laravel = lowest_laravel(framework_constraint(composer)).unwrap_or(from).min(from);
+        let needed_today = lowest_php_of(current);
+        let oldest_laravel = lowest_laravel(framework_constraint(composer)).unwrap_or(from);
         let oldest_php = highest_minimum(composer.requirement(PHP).into_iter()).unwrap_or(php_before).min(php_before);
         let mut upgrade = Self {
             from,
@@ -187,8 +182,11 @@ impl Upgrade {
             start: 0,
             framework: composer.versions(FRAMEWORK),
         };
-        let positions = if start == end { (0..=end).chain([end]).collect() } else { Vec::from_iter(start..=end) };
-        let versions: Vec<Series> = positions.into_iter().map(|position| framework.releases[position].series).collect();
+        let known = framework.releases.iter().map(|release| release.series);
+        let versions: Vec<Series> = match from == to {
+            true => known.filter(|laravel| *laravel < to).chain([to, to]).collect(),
+            false => known.filter(|laravel| (from..=to).contains(laravel)).collect(),
+        };
         let itinerary = Itinerary { catalog: &catalog, libraries: api, upgrade: &upgrade, last: &last };
         (upgrade.stops, upgrade.start) = itinerary.stops(&versions)?;
         Ok(upgrade)
@@ -322,6 +320,41 @@ impl Upgrade {
     pub fn start(&self) -> usize {
         self.start
     }
+}
+
+/// The Laravel versions to start and to end on, the one that the project is on, and what told the start.
+fn laravel_span(
+    api: &Libraries,
+    composer: &Composer,
+    target: &Target,
+    demanded: Option<Demand>,
+    moves_packages: bool,
+) -> Result<(Series, Series, Series, VersionSource), UpgradeError> {
+    let (framework, current) = (api.framework(), current_laravel(composer));
+    let names_laravel = demanded.is_some() || target.from.iter().chain(&target.to).any(|text| text != "none");
+    if matches!(current, Err(UpgradeError::NotLaravel))
+        && !names_laravel
+        && (moves_packages || target.php.is_some() || target.to.is_some())
+    {
+        return Ok((Series::NO_LARAVEL, Series::NO_LARAVEL, Series::NO_LARAVEL, VersionSource::Constraint));
+    }
+    let (from, from_source) = match (&target.from, &current) {
+        (Some(from), Ok(_) | Err(UpgradeError::UnclearVersion(_))) => {
+            (laravel_version(api, from)?, VersionSource::Argument)
+        }
+        _ => current_laravel(composer)?,
+    };
+    let current = current.map_or(from, |(version, _)| version);
+    let start =
+        framework.position(from).ok_or_else(|| UpgradeError::OutOfRange { found: from, known: span(framework) })?;
+    let to = match &target.to {
+        Some(to) => laravel_version(api, to)?,
+        None if let Some(laravel) = demanded => laravel_version(api, &laravel.major.to_string())?,
+        None if moves_packages => from.max(current),
+        None => framework.releases.get(start + 1).map_or(from, |next| next.series),
+    };
+    framework.position(to).filter(|end| *end >= start).ok_or(UpgradeError::Downgrade { from, to })?;
+    Ok((from, to, current, from_source))
 }
 
 /// Leaves out the demands for a major that the app has already gone past.

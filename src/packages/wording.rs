@@ -9,7 +9,6 @@ use super::{
     versions,
 };
 use crate::{
-    api::Libraries,
     kb::packages::{Companion, Link, LinkKind, Listing, Release},
     project::Origin,
     version::Series,
@@ -124,10 +123,7 @@ pub(super) fn suggestion(verdict: &Verdict, is_listed: bool) -> String {
     if verdict.constraint_allows {
         clause += ", and composer.json already allows it";
     }
-    if verdict.crosses_major {
-        let is_modelled = Libraries::built_in().named(&verdict.name).is_some();
-        clause += if is_modelled { " (a new major)" } else { " (a new major, whose own changes ascend does not scan)" };
-    }
+    clause.extend(verdict.crosses_major.then_some(" (a new major)"));
     clause
 }
 

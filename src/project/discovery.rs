@@ -11,6 +11,8 @@ const MAX_DEPTH: usize = 6;
 
 pub(super) fn is_project(folder: &Path) -> bool {
     folder.join("composer.json").is_file()
+        || Some(super::manifest_name())
+            .is_some_and(|name| Path::new(&name).is_relative() && folder.join(name).is_file())
 }
 
 fn is_app(folder: &Path) -> bool {

@@ -15,9 +15,9 @@ const MAX_DATA_FILE_SIZE: u64 = 32 << 20;
 pub(super) fn max_size_of(file: &str) -> u64 {
     match file {
         "ascend.toml" => 256 << 10,
-        "composer.json" => 1 << 20,
+        _ if file.ends_with("composer.json") => 1 << 20,
         // Those of very large apps reach 2 MiB.
-        "composer.lock" => 8 << 20,
+        _ if file.ends_with(".lock") => 8 << 20,
         _ => MAX_DATA_FILE_SIZE,
     }
 }

@@ -11,6 +11,7 @@ mod files;
 mod git;
 mod ignored;
 mod loaded;
+mod matrices;
 mod php_pins;
 mod redact;
 mod roots;

@@ -47,6 +47,11 @@ const SPELLINGS: [&str; 4] = [
 impl Project {
     /// Sorted by file and line. A file that cannot be read has no pins.
     pub fn php_pins(&self) -> Vec<PhpPin> {
+        self.tooling_files().flat_map(|(path, text)| pins_in(&path, &text)).collect()
+    }
+
+    /// The path and text of each file of Docker, of CI and of a version manager.
+    pub(super) fn tooling_files(&self) -> impl Iterator<Item = (String, String)> {
         let root = self.root.clone();
         let mut walk = self.git_view.walker(move |entry| match entry.file_type() {
             Some(kind) if kind.is_dir() => !is_skipped(entry),
@@ -54,14 +59,12 @@ impl Project {
         });
         walk.max_depth(Some(MAX_DEPTH)).sort_by_file_name(Ord::cmp);
 
-        let mut pins = Vec::new();
         // Links are not followed, so nothing outside the project is read.
-        for entry in walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file())) {
-            if let Ok(bytes) = read(entry.path(), MAX_FILE_SIZE) {
-                pins.extend(pins_in(&relative(self.root(), entry.path()), &decode(&bytes)));
-            }
-        }
-        pins
+        let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+        files.filter_map(|entry| {
+            let bytes = read(entry.path(), MAX_FILE_SIZE).ok()?;
+            Some((relative(self.root(), entry.path()), decode(&bytes).into_owned()))
+        })
     }
 }
 

@@ -193,7 +193,9 @@ impl OpenProject<'_> {
                 self.plan(&upgrade);
             }
             let packages = upgrade.resolution.verdicts.clone();
-            Ok::<_, Error>((packages, packages::outdated_pins(self.project.php_pins(), upgrade.php), upgrade))
+            // A library goes on testing its older PHP versions.
+            let pins = if composer.is_library() { Vec::new() } else { self.project.php_pins() };
+            Ok::<_, Error>((packages, packages::outdated_pins(pins, upgrade.php), upgrade))
         };
         let (prepared, sources) = workers().join(prepare, || self.sources(control));
         let ((mut packages, outdated_php, upgrade), mut sources) = (prepared?, sources?);
@@ -202,8 +204,14 @@ impl OpenProject<'_> {
             known.upgrade.stops == upgrade.stops && known.upgrade.resolution.verdicts == packages && failure.is_none()
         });
         let known = known.filter(|known| known.dependencies.still_hold(&self.project, &self.kb, &upgrade, &sources));
-        let is_current =
-            |known: &&Arc<Analysis>| known.sources.is_same_as(&sources) && known.report.outdated_php == outdated_php;
+        let adds_laravel = composer.is_library() && upgrade.from < upgrade.to;
+        let notices = upgrade
+            .notices(composer, &if adds_laravel { self.project.matrices_without(upgrade.to) } else { Vec::new() });
+        let is_current = |known: &&Arc<Analysis>| {
+            known.sources.is_same_as(&sources)
+                && known.report.outdated_php == outdated_php
+                && known.report.notices == notices
+        };
         if let Some(known) = known.as_ref().filter(is_current) {
             return Ok(known.clone());
         }
@@ -237,7 +245,7 @@ impl OpenProject<'_> {
         code.skipped.append(&mut unread);
         let warnings = failure.into_iter().chain(&dependencies.warnings).cloned().collect();
         let scope = Scope::of(&upgrade, composer, &packages, &sources, rates);
-        let report = Arc::new(Report { warnings, ..Report::new(code, packages, outdated_php, scope) });
+        let report = Arc::new(Report { warnings, notices, ..Report::new(code, packages, outdated_php, scope) });
         let analysis = Arc::new(Analysis {
             composer: composer.clone(),
             lists_changed,
@@ -280,7 +288,7 @@ impl OpenProject<'_> {
         let mut proposal = fix::propose(Request {
             kb,
             composer,
-            manifest: &read_data_file(self.project.root(), "composer.json")?.unwrap_or_default(),
+            manifest: &read_data_file(self.project.root(), composer.manifest_path())?.unwrap_or_default(),
             sources: &sources,
             earlier: known.as_ref().and_then(|known| known.scan.as_ref()),
             upgrade,

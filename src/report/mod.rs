@@ -54,6 +54,9 @@ pub struct Report {
     pub not_scanned: Vec<NotScanned>,
     pub estimate: Estimate,
     pub support: SupportDates,
+    /// What else there is to know about the Composer files, and about a library's other versions.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<String>,
     /// Where Docker or CI files pin a PHP that is too old.
     pub outdated_php: Vec<PhpPin>,
     /// The packages that exclude the target, and that a baseline accepts.
@@ -123,6 +126,7 @@ impl Report {
             package_data: scope.package_data.clone(),
             estimate: Estimate::default(),
             support: SupportDates::of(&scope.route, &scope.today),
+            notices: Vec::new(),
             outdated_php,
             baselined_packages: BTreeSet::new(),
             baselined_checks: BTreeSet::new(),

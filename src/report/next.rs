@@ -33,6 +33,8 @@ impl View<'_> {
             next("read up on the first change", format!("ascend explain {}{}", group.change.id, self.invocation.global))
         } else if let Some(moved) = self.moves().first().filter(|_| is_blocked && from == to) {
             next("see what holds the package back", format!("composer why-not {} {}", moved.package, moved.to))
+        } else if to == Series::NO_LARAVEL {
+            next("see what holds PHP back", format!("composer why-not php {}", self.php))
         } else if is_blocked {
             next("see what holds the framework back", format!("composer why-not laravel/framework {to}"))
         } else if self.suppressed.baseline + self.baselined_packages.len() > 0 {

@@ -56,6 +56,7 @@ fn is_start_in_doubt(upgrade: &Upgrade, composer: &Composer) -> bool {
     match upgrade.from_source {
         VersionSource::Argument => false,
         VersionSource::Lock => allowed.lowest().is_some() && !allows(&upgrade.from),
+        VersionSource::Constraint if composer.is_library() && !allowed.is_open_ended() => false,
         VersionSource::Constraint => {
             Index::built_in().laravel_versions_covered.iter().filter(|v| allows(v)).count() > 1
         }

@@ -135,6 +135,9 @@ impl View<'_> {
         let laravel = span("Laravel", Some(self.from), self.to);
         let moves = self.moves().into_iter().map(|moved| span(Arrival::title_of(&moved.package), moved.from, moved.to));
         match self.from == self.to && !self.with.is_empty() {
+            _ if self.to == Series::NO_LARAVEL => {
+                enumerated(moves.chain([span("PHP", Some(self.scope.route.php_before), self.php)]))
+            }
             true => format!("{} on {laravel} and PHP {}", enumerated(moves), self.php),
             false => format!("{} on PHP {}", enumerated([laravel].into_iter().chain(moves)), self.php),
         }
@@ -170,6 +173,7 @@ impl View<'_> {
         let (stand, are) = if errors + packages + warnings > 1 { ("stand", "are") } else { ("stands", "is") };
         match () {
             () if self.is_upgrade() => format!("{subject} {stand} in the way of {}", self.goal()),
+            () if self.to == Series::NO_LARAVEL => format!("{subject} {are} left over on PHP {}", self.php),
             () if self.is_current() => {
                 format!("Already on Laravel {}, the newest: {} {are} left over", self.to, subject.to_lowercase())
             }
@@ -257,6 +261,7 @@ impl View<'_> {
                 _ => format!("The start, {from}, is the lowest that composer.json allows; `--from` names another."),
             });
         }
+        remarks.extend(self.notices.iter().map(|notice| super::printable(notice)));
         if self.already_broken > 0 {
             let (errors, project) = (counted(self.already_broken, "more error"), &self.invocation.project);
             let are = if self.already_broken == 1 { "is" } else { "are" };

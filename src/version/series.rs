@@ -12,6 +12,9 @@ pub struct Series {
 }
 
 impl Series {
+    /// The Laravel version of a project that does not use Laravel. It is written `none`, and null in JSON.
+    pub const NO_LARAVEL: Self = Self { major: 0, minor: Some(u32::MAX) };
+
     pub const fn major(major: u32) -> Self {
         Self { major, minor: None }
     }
@@ -78,6 +81,7 @@ impl FromStr for Series {
 impl fmt::Display for Series {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.minor {
+            _ if *self == Self::NO_LARAVEL => f.write_str("none"),
             Some(minor) => write!(f, "{}.{minor}", self.major),
             None => write!(f, "{}", self.major),
         }
@@ -86,7 +90,7 @@ impl fmt::Display for Series {
 
 impl Serialize for Series {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
+        if *self == Self::NO_LARAVEL { serializer.serialize_none() } else { serializer.collect_str(self) }
     }
 }
 

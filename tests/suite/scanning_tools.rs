@@ -93,7 +93,7 @@ fn the_checklist_goes_step_by_step() {
     let items = data["checklist"].as_array().unwrap();
     let dates = items.iter().find(|item| item["change"] == "model-dates-removed").unwrap();
     assert_eq!((&dates["step"], &dates["count"]), (&json!("9-to-10"), &json!(1)));
-    assert!(items.iter().any(|item| item["commands"].to_string().contains("laravel/framework:^10")));
+    assert!(items.iter().any(|item| item["commands"].to_string().contains("laravel/framework ^10")));
     assert_eq!(data["estimated_time_minutes"], items.iter().map(|item| item["minutes"].as_u64().unwrap()).sum::<u64>());
 }
 

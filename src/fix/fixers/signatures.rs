@@ -98,7 +98,8 @@ pub(super) fn align<'a>(draft: &mut Draft<'a>, Place { context, finding, node }:
     if member.flags.contains(Flags::STATIC) && !parent.flags.contains(Flags::STATIC) {
         statics::use_through_object(fixer.draft, context, node, class.name.key);
     }
-    let is_compatible = fixer.needs_php.is_some_and(|php| php <= context.upgrade.php_before);
+    let oldest_php = context.upgrade.still_supports.map_or(context.upgrade.php_before, |(_, php)| php);
+    let is_compatible = fixer.needs_php.is_some_and(|php| php <= oldest_php);
     draft.is_compatible = Some(is_compatible);
     draft.patches.iter().any(|patch| !patch.edits.is_empty()).then_some(())
 }

@@ -122,9 +122,12 @@ impl Composer {
 
     /// Whether this is a package for others to install, and not an app.
     pub fn is_library(&self) -> bool {
-        let Manifest { name, kind, extra, require, .. } = &self.manifest;
+        let Manifest { name, kind, extra, require, autoload, .. } = &self.manifest;
         match kind.as_str() {
-            Some(kind) => kind != "project",
+            _ if autoload["psr-4"].get("App\\").is_some() => false,
+            Some(kind) => ["library", "package", "plugin", "module", "bundle", "extension", "addon"]
+                .iter()
+                .any(|word| kind.contains(word)),
             // Composer's default type is `library`, but many apps leave it out too.
             None if extra["laravel"]["providers"].is_array() => true,
             None => {

@@ -96,6 +96,9 @@ fn write_packages(out: &mut dyn Write, view: &View) -> io::Result<()> {
         paragraph(out, &lead(package_level(verdict), verdict.status), &printable(&package_move(verdict)))?;
         let is_plain_upgrade = verdict.status == Status::Upgrade
             && verdict.direct
+            && verdict.excludes_target
+            && verdict.suggested.is_some()
+            && verdict.origin.is_public()
             && verdict.upgrade_guide.is_none()
             && verdict.needs_php.is_none();
         if !is_plain_upgrade || view.selection.all {

@@ -21,7 +21,9 @@ static TIED_TO_VERSION: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub(super) fn add(site: &mut Site) {
-    let (php, pins) = (site.audit.php, site.open.project.php_pins());
+    // A library goes on testing its older PHP versions.
+    let pins = if site.open.project.composer.is_library() { Vec::new() } else { site.open.project.php_pins() };
+    let php = site.audit.php;
     let (mut files, mut left) = (Vec::new(), Vec::new());
     for pins in pins.chunk_by(|a, b| a.file == b.file).filter(|pins| pins.iter().any(|pin| pin.version < php)) {
         let path = &pins[0].file;

@@ -39,8 +39,9 @@ const BY_HAND: [&str; 5] = ["listener", "extension", "log", "text", "testdoxGrou
 pub(super) fn add(site: &mut Site) {
     let reads_new_format =
         |stop: &&Stop| stop.version(PHPUNIT).and_then(|version| version.major_minor()) >= Some((10, 0));
-    let required =
-        site.text("composer.json").and_then(|text| site.open.project.composer.with_manifest(text.as_bytes()).ok());
+    let required = site
+        .text(site.open.project.composer.manifest_path())
+        .and_then(|text| site.open.project.composer.with_manifest(text.as_bytes()).ok());
     let required = required
         .and_then(|composer| composer.requirement(PHPUNIT)?.parse::<crate::version::Constraint>().ok()?.lowest());
     let first: Option<Series> =

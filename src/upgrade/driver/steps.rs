@@ -254,7 +254,8 @@ impl Driver<'_> {
 
     /// The edits and chores that the releases which were really installed call for.
     pub(super) fn refit(&mut self) -> Result<(), Stop> {
-        let manifest = |driver: &Self| read_data_file(driver.open.project.root(), "composer.json");
+        let manifest =
+            |driver: &Self| read_data_file(driver.open.project.root(), driver.open.project.composer.manifest_path());
         let before = manifest(self)?;
         self.forget_stale_caches();
         self.fix_code()?;

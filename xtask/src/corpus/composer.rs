@@ -48,7 +48,11 @@ impl Repository {
                     (release["name"], release["type"]) = (json!(name), json!("metapackage"));
                 }
                 fs::create_dir_all(repository.file(name).with_file_name(""))?;
-                fs::write(repository.file(name), json!({"packages": {name: releases}}).to_string())?;
+                fs::write(repository.file(name), json!({"packages": {name.as_str(): releases}}).to_string())?;
+                fs::write(
+                    repository.file(&format!("{name}~dev")),
+                    json!({"packages": {name.as_str(): []}}).to_string(),
+                )?;
                 names.push(name.clone());
             }
         }
@@ -65,10 +69,18 @@ impl Repository {
         format!("file://{}", self.0.path().display())
     }
 
-    /// Composer's reasons, if it fails. Branches, and packages that the repository lacks, are left out too.
-    fn solve(&self, written: &Value, php: &str, left_out: &[&String]) -> Result<Option<String>> {
+    /// Composer's reasons, if it fails. The locked releases count as listed. Branches are left out too.
+    fn solve(&self, written: &Value, lock: &Value, php: &str, left_out: &[&String]) -> Result<Option<String>> {
+        let locked = ["packages", "packages-dev"].into_iter().filter_map(|key| lock[key].as_array()).flatten();
+        let as_metapackage = |package: &Value| {
+            let keys = ["name", "version", "require", "conflict", "replace", "provide"].into_iter();
+            let fields = keys.filter_map(|key| Some((key.to_owned(), package.get(key)?.clone())));
+            Value::Object(fields.chain([("type".to_owned(), json!("metapackage"))]).collect())
+        };
+        let locked: Vec<Value> = locked.map(as_metapackage).collect();
+        let is_known = |name: &str| self.file(name).is_file() || locked.iter().any(|package| package["name"] == name);
         let mut manifest = json!({
-            "repositories": [{"type": "composer", "url": self.url()}, {"packagist.org": false}],
+            "repositories": [{"type": "package", "package": locked, "canonical": false}, {"type": "composer", "url": self.url()}, {"packagist.org": false}],
             "config": {"platform": {"php": format!("{php}.99")}},
         });
         for key in ["conflict", "replace", "provide", "require", "require-dev"] {
@@ -76,7 +88,7 @@ impl Repository {
                 let is_release = constraint.as_str().is_some_and(|text| !text.contains("dev"));
                 !key.starts_with("require")
                     || *name == "php"
-                    || (is_release && self.file(name).is_file() && !left_out.contains(&&name.to_lowercase()))
+                    || (is_release && is_known(name) && !left_out.contains(&&name.to_lowercase()))
             };
             let links = written[key].as_object().into_iter().flatten().filter(is_kept);
             manifest[key] =
@@ -86,7 +98,7 @@ impl Repository {
         fs::write(work.path().join("composer.json"), manifest.to_string())?;
         let output = Command::new("composer")
             .args(["update", "--no-install", "--no-audit", "--no-plugins", "--no-scripts", "--no-interaction"])
-            .args(["--ignore-platform-req=ext-*", "--ignore-platform-req=lib-*"])
+            .args(["--ignore-platform-req=ext-*", "--ignore-platform-req=lib-*", "--ignore-platform-req=composer-*"])
             .current_dir(&work)
             .envs([("COMPOSER_DISABLE_NETWORK", "1"), ("COMPOSER_ALLOW_SUPERUSER", "1")])
             .env("COMPOSER_HOME", work.path())
@@ -122,7 +134,9 @@ pub fn check(
     left_out.sort();
     left_out.dedup();
     tally.add("composer: blocked packages left out", left_out.len());
-    let reasons = repository.solve(&serde_json::from_slice(&first)?, &audit.php, &left_out)?;
+    let lock = folders::read(&app.join("composer.lock"))?.map(|bytes| serde_json::from_slice::<Value>(&bytes));
+    let lock = lock.transpose()?.unwrap_or_default();
+    let reasons = repository.solve(&serde_json::from_slice(&first)?, &lock, &audit.php, &left_out)?;
     tally.add_share(figure, usize::from(reasons.is_none()), 1);
     let Some(reasons) = reasons else { return Ok(()) };
 
