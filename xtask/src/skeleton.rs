@@ -30,7 +30,7 @@ pub fn generate(mirrors: &Path, file: &Path) -> Result<()> {
             let file = workers().install(|| parse(path, bytes)).map_err(|skipped| anyhow!("{skipped:?}"))?;
             settings.extend(settings_of(&name, &file));
         }
-        settings.retain(|key, _| !key.starts_with("app.aliases"));
+        settings.retain(|key, _| !key.starts_with("app.aliases") && key != "app.providers");
         histories.extend(
             settings
                 .keys()

@@ -4,7 +4,7 @@ use super::{
     Driver, Progress, Stop,
     explain::{Evidence, headline},
     results::{BOOT_CHECKS, DISCOVERY, Failure, Results, TestRun},
-    safety, summary,
+    safety,
     toolchain::{JUNIT, SCRIPTS, Toolchain},
 };
 use crate::report::counted;
@@ -97,13 +97,12 @@ impl Driver<'_> {
             results.tests = expected.tests;
         }
 
-        let report = self.open.audit(leg.target(), &self.control)?;
         if failures.is_empty() {
             self.state.expected = results.clone();
-            let leg = &mut self.state.legs[self.state.position];
-            (leg.results, leg.left) = (Some(results), summary::left_for_a_person(&report, &self.open.kb));
+            self.state.legs[self.state.position].results = Some(results);
             return Ok(());
         }
+        let report = self.open.audit(leg.target(), &self.control)?;
         self.state.rejected = Some(results);
         self.state.save(&self.scratch)?;
         let root = self.open.project.root().to_string_lossy();

@@ -96,18 +96,19 @@ impl Evidence<'_> {
         files.next().filter(|_| files.next().is_none()).map(|file| (file.path.clone(), line))
     }
 
-    /// A missing class is often met far from where the app names it, as a provider in `config/app.php` is.
+    /// Where the app first writes a name that the message quotes: a missing provider, a route or a folder.
     fn first_mention(&self, output: &str) -> Option<(String, u32)> {
         let message = headline(output);
-        let class = message
-            .split(['"', '\'', '[', ']'])
-            .skip(1)
-            .step_by(2)
-            .find(|quoted| quoted.contains('\\') && !quoted.contains(' '))?;
-        self.sources
-            .files
-            .iter()
-            .find_map(|file| Some((file.path.clone(), file.line_of(file.source.find(class)? as u32))))
+        let quoted: Vec<&str> = message.split(['"', '\'', '[', ']']).skip(1).step_by(2).collect();
+        let names = quoted.into_iter().rev().filter(|name| name.contains(['\\', '.', '/']) && !name.contains(' '));
+        let spelled = |name: &str| match name.contains('\\') {
+            true => name.to_owned(),
+            false => format!("'{}'", name.rsplit('/').next().unwrap_or(name)),
+        };
+        names.filter(|name| !name.ends_with("Exception")).map(spelled).find_map(|text| {
+            let mut files = self.sources.files.iter();
+            files.find_map(|file| Some((file.path.clone(), file.line_of(file.source.find(&text)? as u32))))
+        })
     }
 
     fn alarms(&self) -> impl Iterator<Item = &Finding> + Clone {
@@ -242,16 +243,22 @@ pub(super) fn composer_failure(output: &str, composer: &Composer, report: &Repor
         .filter_map(|line| line.strip_prefix("- Root composer.json requires ")?.split([' ', ',']).next());
     let mut at_fault: Vec<&str> = Vec::new();
     roots.for_each(|name| at_fault.extend((!at_fault.contains(&name)).then_some(name)));
-    if at_fault.len() > 1 {
+    // Composer also names those that merely ask for the framework.
+    let verdict_on = |name: &str| {
+        report
+            .packages
+            .iter()
+            .find(|verdict| verdict.name == name && verdict.status == crate::packages::Status::Blocked)
+    };
+    if at_fault.iter().any(|name| verdict_on(name).is_some()) {
+        at_fault.retain(|name| verdict_on(name).is_some());
+    } else if at_fault.len() > 1 {
         at_fault.retain(|name| *name != crate::api::FRAMEWORK);
     }
     let mut text = String::new();
     for name in at_fault {
         let constraint = composer.requirement(name).map(|constraint| format!(" `{constraint}`")).unwrap_or_default();
-        let verdict = report
-            .packages
-            .iter()
-            .find(|verdict| verdict.name == name && verdict.status != crate::packages::Status::Compatible);
+        let verdict = verdict_on(name);
         let _ = writeln!(
             text,
             "At fault: {name}{constraint}.{}",

@@ -18,7 +18,7 @@ use crate::{
     api::PHP,
     kb::Index,
     local::Checkout,
-    packages::Target,
+    packages::{Target, php_version},
     project::{Control, Scratch, Writer},
     registry::{Error, OpenProject},
     version::{Constraint, Series},
@@ -136,14 +136,14 @@ pub fn start(
     if !checkout.knows_author() {
         return Err(Error::invalid("Git does not know who commits; set user.name and user.email with `git config`."));
     }
-    let is_php_chosen = open.target(target.clone()).php.is_some();
+    let chosen_php = open.target(target.clone()).php.map(|text| php_version(open.kb.libraries(), &text)).transpose()?;
     let plan = plan_of(&open, target)?;
     if plan.steps.is_empty() {
         return Ok(Outcome::NothingToDo);
     }
 
     scratch.fill(&toolchain::SCRIPTS)?;
-    let legs = legs(&plan, &open, &scratch, is_php_chosen)?;
+    let legs = legs(&plan, &open, &scratch, chosen_php)?;
     let before = Toolchain::of(&open.settings, plan.route.from, test.as_deref());
     if open.project.vendor_folder().join("autoload.php").exists()
         && let Some(objection) = safety::objection(&open.project, &scratch, &before)?
@@ -172,14 +172,17 @@ pub fn start(
 }
 
 /// Refuses unless each step can run on the PHP that it would get.
-fn legs(plan: &Plan, open: &OpenProject, scratch: &Scratch, is_php_chosen: bool) -> Result<Vec<Leg>, Error> {
+fn legs(plan: &Plan, open: &OpenProject, scratch: &Scratch, chosen_php: Option<Series>) -> Result<Vec<Leg>, Error> {
     let composer = &open.project.composer;
     let locked = composer.locked_packages().filter_map(|package| package.require.constraint(PHP));
     let limits: Vec<Constraint> = locked.chain(composer.requirement(PHP).and_then(|text| text.parse().ok())).collect();
     let mut legs = Vec::new();
     for step in &plan.steps {
         let runs_on = Toolchain::of(&open.settings, step.to, None).php_version(&open.project, scratch)?;
-        if let Some(misfit) = toolchain::misfit(runs_on, step.php, step.to) {
+        // What only a suggested release needs is no reason to refuse: Composer may know of one that does without.
+        let lowest = Index::built_in().laravel(step.to).map_or(step.php, |laravel| laravel.php.min);
+        let chosen = chosen_php.filter(|_| step.to == plan.route.to);
+        if let Some(misfit) = toolchain::misfit(runs_on, chosen.unwrap_or(lowest), step.to) {
             return Err(Error::invalid(format!(
                 "The step to {} {misfit}, and its command runs PHP {runs_on}. Name another as `php` under [upgrade] or \
                  [upgrade.steps.\"{}\"] in your settings.",
@@ -193,12 +196,7 @@ fn legs(plan: &Plan, open: &OpenProject, scratch: &Scratch, is_php_chosen: bool)
         let is_excluded = composer.manifest.platform_php().is_none()
             && Index::built_in().php(runs_on).is_some()
             && (runs_on.major > step.php.major || limits.iter().any(excludes_it));
-        let php: Option<Series> = match () {
-            () if is_php_chosen && step.to == plan.route.to => Some(plan.route.php),
-            () if is_excluded => Some(runs_on),
-            () => None,
-        };
-        let (results, left) = Default::default();
+        let php = chosen.or((is_excluded || runs_on < step.php).then_some(runs_on));
         let last = step.commands.last();
         let update = last.map_or_else(|| vec!["update".to_owned()], |update| update.arguments.clone());
         let variables = last.iter().flat_map(|update| &update.environment);
@@ -212,8 +210,7 @@ fn legs(plan: &Plan, open: &OpenProject, scratch: &Scratch, is_php_chosen: bool)
             runs_on,
             update,
             variables,
-            results,
-            left,
+            results: None,
         });
     }
     Ok(legs)
@@ -304,7 +301,9 @@ impl Driver<'_> {
 
         let (legs, commits) = (&self.state.legs, self.checkout.subjects_since(&self.state.start_commit)?);
         let drift = drift::of(&self.open.project, legs[0].from, legs[legs.len() - 1].to);
-        let summary = summary::pull_request(&self.state, &commits, &drift);
+        let whole_way = Target { from: legs[0].target().from, ..legs[legs.len() - 1].target() };
+        let left = summary::left_for_a_person(&*self.open.audit(whole_way, &self.control)?, &self.open.kb);
+        let summary = summary::pull_request(&self.state, &commits, &left, &drift);
         self.scratch.keep(SUMMARY, &summary)?;
         State::forget(&self.scratch);
         Ok(Outcome::Done { branch: self.state.branch.clone(), summary, saved_as: self.scratch.record_path(SUMMARY) })

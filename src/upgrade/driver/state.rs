@@ -44,8 +44,6 @@ pub(super) struct Leg {
     /// What that needs in its environment.
     pub variables: Vec<(String, String)>,
     pub results: Option<Results>,
-    /// What is left for a person, as items of a list.
-    pub left: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]

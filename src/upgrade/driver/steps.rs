@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Driver, Progress, Stop, explain, state::Phase, subject};
 use crate::{
-    fix::{FileChange, PACKAGES_RULE, Proposal, Selection},
+    fix::{FileChange, PACKAGES_RULE, Proposal, Risk, Selection},
     project::{decode, read_data_file},
     upgrade::{apply, chores},
 };
@@ -114,7 +114,12 @@ impl Driver<'_> {
         if proposal.files.is_empty() {
             return Ok(());
         }
-        for risk in proposal.risks.iter().filter(|risk| !matches!(risk.kind, "not_read" | "package_blocked")) {
+        // The advisories of a Laravel that is only passed through concern nobody.
+        let is_last = self.state.position + 1 == self.state.legs.len();
+        let matters = |risk: &&Risk| {
+            !matches!(risk.kind, "not_read" | "package_blocked") && (is_last || risk.kind != "insecure_target")
+        };
+        for risk in proposal.risks.iter().filter(matters) {
             why.push(format!("To review: {}", risk.message));
             self.state.note(format!("{} ({})", risk.message, apply::some_of(&risk.files)));
         }

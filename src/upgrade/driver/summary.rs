@@ -15,7 +15,7 @@ use crate::{
     upgrade::{Drift, Plan, typed},
 };
 
-/// The findings and manual checks of a finished step.
+/// The findings and manual checks of a finished upgrade.
 pub(super) fn left_for_a_person(report: &Report, kb: &KnowledgeBase) -> Vec<String> {
     let advice = |rule: &str| {
         kb.entry(rule).and_then(|rule| rule.advice.as_ref()).map(|advice| format!(" {advice}")).unwrap_or_default()
@@ -33,7 +33,7 @@ pub(super) fn left_for_a_person(report: &Report, kb: &KnowledgeBase) -> Vec<Stri
     findings.chain(checks).chain(unread).collect()
 }
 
-pub(super) fn pull_request(state: &State, commits: &[String], drift: &[Drift]) -> String {
+pub(super) fn pull_request(state: &State, commits: &[String], left: &[String], drift: &[Drift]) -> String {
     let (first, last) = (&state.legs[0], &state.legs[state.legs.len() - 1]);
     let start = if first.from == last.to { String::new() } else { format!("from Laravel {} ", first.from) };
     let goal = if start.is_empty() { &last.goal } else { last.goal.trim_start_matches("Laravel ") };
@@ -64,9 +64,7 @@ pub(super) fn pull_request(state: &State, commits: &[String], drift: &[Drift]) -
     };
     section("Commits", "-", commits);
     section("To review", "- [ ]", &state.notes);
-    for leg in &state.legs {
-        section(&format!("Left to check for {}", leg.goal), "- [ ]", &leg.left);
-    }
+    section("Left to check", "- [ ]", left);
     for (is_safe, title) in [(true, "safe to adopt"), (false, "adopt only with care")] {
         let notes: Vec<String> = drift.iter().filter(|note| note.safe_to_adopt == is_safe).map(drift_note).collect();
         section(&format!("Config that differs from a new app's: {title}"), "-", &notes);

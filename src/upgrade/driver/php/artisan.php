@@ -27,6 +27,9 @@ file_put_contents(
     '<?php require_once __DIR__ . "/Sandbox.php"; return Ascend\Sandbox::packages();'
 );
 
+// Symfony would break an error's message in the middle of a word.
+putenv('COLUMNS=300');
+
 $argv[0] = $_SERVER['argv'][0] = $_SERVER['PHP_SELF'] = $_SERVER['SCRIPT_NAME'] = 'artisan';
 
 require dirname(__DIR__) . '/artisan';
