@@ -6,9 +6,12 @@ use serde_json::Value;
 
 use super::{Driver, Progress, Stop, explain, state::Phase, subject};
 use crate::{
+    api::FRAMEWORK,
     fix::{FileChange, PACKAGES_RULE, Proposal, Risk, Selection},
+    packages::{Demand, caret, current_laravel},
     project::{decode, read_data_file},
     upgrade::{apply, chores},
+    version::Constraint,
 };
 
 const MESSAGE_WIDTH: usize = 72;
@@ -161,7 +164,26 @@ impl Driver<'_> {
 
     pub(super) fn edit(&mut self) -> Result<(), Stop> {
         self.fix_code()?;
-        self.require()
+        self.require()?;
+        self.require_demanded()
+    }
+
+    /// `fix` leaves a package alone if it knows of no release to take. The user has named one, so Composer decides.
+    fn require_demanded(&mut self) -> Result<(), Stop> {
+        let leg = self.leg();
+        for Demand { package, lowest, major, .. } in leg.with.iter().filter_map(|text| Demand::parse(text).ok()) {
+            let composer = self.open.project.composer.clone();
+            let allowed = composer.requirement(&package).and_then(|text| text.parse::<Constraint>().ok());
+            if allowed.is_some_and(|allowed| !allowed.intersects(&major.constraint())) {
+                let line = format!("{package}:{}", caret(&lowest.to_string()));
+                let mut arguments = vec!["require", "--no-update", line.as_str()];
+                arguments.extend(composer.is_dev(&package).then_some("--dev"));
+                self.begin(format!("Require {package} {major}"))?;
+                self.run("composer require", &self.toolchain(leg.to).composer(&arguments))?;
+                self.commit()?;
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn do_chores(&mut self, is_wanted: fn(&str) -> bool) -> Result<(), Stop> {
@@ -230,19 +252,15 @@ impl Driver<'_> {
     /// A constraint that allows several majors, or one that could not be raised, lets Composer succeed without moving.
     fn require_installed(&self) -> Result<(), Stop> {
         let (leg, composer) = (self.leg(), &self.open.project.composer);
-        let laravel = crate::packages::current_laravel(composer)?.0;
-        let demands = leg.with.iter().filter_map(|text| crate::packages::Demand::parse(text).ok());
+        let laravel = current_laravel(composer)?.0;
+        let demands = leg.with.iter().filter_map(|text| Demand::parse(text).ok());
         let mut missed = demands.filter(|demand| {
             composer
                 .locked(&demand.package)
                 .and_then(|locked| locked.parsed_version())
                 .is_some_and(|locked| locked < demand.lowest)
         });
-        match missed
-            .next()
-            .map(|demand| demand.package)
-            .or((laravel != leg.to).then(|| crate::api::FRAMEWORK.to_owned()))
-        {
+        match missed.next().map(|demand| demand.package).or((laravel != leg.to).then(|| FRAMEWORK.to_owned())) {
             Some(package) => Err(Stop(format!(
                 "Composer did not install {}. Set the constraint of {package} in composer.json.",
                 leg.goal
