@@ -32,7 +32,7 @@ pub struct App<'a> {
     schema: Derived<Schema<'a>>,
     components: Derived<Components<'a>>,
     events: Derived<Events>,
-    uses_live_bindings: Derived<bool>,
+    uses_livewire_3: Derived<bool>,
     routes: Derived<Vec<Route<'a>>>,
     /// Each route whose name an earlier one has, with that one.
     duplicate_routes: Derived<FxHashMap<Node<'a>, (Route<'a>, Route<'a>)>>,
@@ -41,13 +41,13 @@ pub struct App<'a> {
 impl<'a> App<'a> {
     pub fn new(api: &'a Api, sources: &'a Sources) -> Self {
         let (lookups, schema, routes, duplicate_routes) = Default::default();
-        let (components, events, uses_live_bindings) = Default::default();
+        let (components, events, uses_livewire_3) = Default::default();
         Self {
             index: AppIndex::new(api, sources),
             api,
             components,
             events,
-            uses_live_bindings,
+            uses_livewire_3,
             lookups,
             schema,
             routes,
@@ -72,9 +72,11 @@ impl<'a> App<'a> {
         self.events.get(|| Events::of(self, self.components()))
     }
 
-    /// Whether any view has `wire:model.live`, which came with Livewire 3.
-    pub fn uses_live_bindings(&self) -> bool {
-        *self.uses_live_bindings.get(|| self.files().iter().any(|file| file.source.contains("wire:model.live")))
+    /// Whether any code uses something that came with Livewire 3.
+    pub fn uses_livewire_3(&self) -> bool {
+        const SIGNS: [&str; 4] = ["wire:model.live", "wire:navigate", r"Livewire\Attributes\", r"Livewire\Volt\"];
+        let has_sign = |source: &str| SIGNS.iter().any(|sign| source.contains(sign));
+        *self.uses_livewire_3.get(|| self.files().iter().any(|file| has_sign(&file.source)))
     }
 
     /// Whether the app's config, its `.env.example` or its tests choose SQLite. Without `config/database.php` it is the default.

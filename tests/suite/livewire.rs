@@ -67,7 +67,7 @@ fn a_binding_says_what_waits_for_it() {
     let expected = ["warning", "warning", "warning", "warning", "note", "warning"];
     assert_eq!(levels(&audit, "livewire-model-deferred"), expected);
     for words in
-        ["`Search::orders()`", "query string of `Search`", "reads `$shown`", "`Search::updatedFilterMinPrice()`"]
+        ["`Search::orders()`", "the query string will not", "reads `$shown`", "`Search::updatedFilterMinPrice()`"]
     {
         assert_says(&audit, words);
     }

@@ -30,10 +30,10 @@ pub(super) fn second_root<'a>(scanner: &Scanner<'a>, file: &'a PhpFile, piece: P
         .then(|| Objection::new(file.root(), Level::Error, ""))
 }
 
-/// Whether the app has Livewire 3 installed and has begun to use `.live`. Its code may then mean what it says.
+/// Whether the app has Livewire 3 installed and has begun to use it. Its code may then mean what it says.
 fn is_converted(scanner: &Scanner) -> bool {
     let locked = scanner.composer.locked(LIVEWIRE).and_then(|package| package.parsed_version()?.major_minor());
-    locked.is_some_and(|(major, _)| major >= 3) && scanner.app.uses_live_bindings()
+    locked.is_some_and(|(major, _)| major >= 3) && scanner.app.uses_livewire_3()
 }
 
 /// Code that is valid for Livewire 2 and 3, with another meaning in each.
@@ -92,7 +92,7 @@ fn listener_of(component: &Component, property: &str, path: &str) -> Option<Stri
     let mut in_url = component.arrays_of("queryString", "queryString").flat_map(Node::items);
     let in_url = in_url.any(|(key, value)| key.unwrap_or(value).string() == Some(property));
     hook.map(|hook| format!("`{class}::{hook}()` will not run until the next action"))
-        .or_else(|| in_url.then(|| format!("the query string of `{class}` will not follow it")))
+        .or_else(|| in_url.then(|| "the query string will not follow it".to_owned()))
 }
 
 /// The view, or the method behind a view, that reads a property.

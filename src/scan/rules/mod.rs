@@ -164,8 +164,10 @@ impl<'k> RuleSet<'k> {
             (&entry.when.code, Purpose::WantedCode),
             (&entry.when.no_code, Purpose::ExcludingCode),
         ];
+        // Reading every template is too much for the conditions of a change that lies behind.
+        let is_worth_it = |pattern: &&Pattern| is_ahead || entry.lasting || !pattern.is_about_markup();
         for (patterns, purpose) in purposes {
-            patterns.iter().for_each(|pattern| self.watch(Watch { rule, pattern, purpose }));
+            patterns.iter().filter(is_worth_it).for_each(|pattern| self.watch(Watch { rule, pattern, purpose }));
         }
     }
 
