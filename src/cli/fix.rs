@@ -163,9 +163,15 @@ impl PlanOptions {
     }
 
     /// It names the start, which `composer update` would otherwise move.
-    fn command(&self, name: &str, Proposal { from, to, php, .. }: &Proposal, global: &GlobalOptions) -> String {
+    fn command(
+        &self,
+        name: &str,
+        Proposal { from, to, php, remaining, .. }: &Proposal,
+        global: &GlobalOptions,
+    ) -> String {
         let php = self.app.php.as_ref().map(|_| format!(" --php {php}")).unwrap_or_default();
-        format!("ascend {name}{} --from {from} --to {to}{php}", self.app.invocation(global).project)
+        let with = crate::report::with_options(&remaining.with);
+        format!("ascend {name}{} --from {from} --to {to}{php}{with}", self.app.invocation(global).project)
     }
 
     fn summarise_plan(&self, out: &mut dyn Write, proposal: &Proposal, global: &GlobalOptions) -> io::Result<()> {

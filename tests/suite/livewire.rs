@@ -7,7 +7,7 @@ use ascend::{
     scan::{Audit, examples},
 };
 
-use crate::support::{assert_says, project, texts};
+use crate::support::{App, assert_says, project, texts};
 
 const MANIFEST: &str = r#"{"require": {"laravel/framework": "10.*", "livewire/livewire": "^2.0"}}"#;
 
@@ -182,4 +182,14 @@ return [
 +  'legacy_model_binding' => true,
 ];";
     assert_fixed(3, &format!("{PAGE}{published}"));
+}
+
+#[test]
+fn the_command_after_a_plan_makes_the_same_move() {
+    let app =
+        App::empty().with("composer.json", MANIFEST).with("resources/views/a.blade.php", "<input wire:model=\"a\">");
+    let summary = app.run(&["plan", "--with", "livewire/livewire:3"]).stderr;
+    let command = summary.rsplit("ascend ").next().unwrap().split(['`', '\n']).next().unwrap();
+    let run = app.run(&command.split_whitespace().map(|word| word.trim_matches('\'')).collect::<Vec<_>>());
+    assert!(run.stdout.contains("livewire-model-deferred") && run.stdout.contains("--with"), "{summary}{}", run.stderr);
 }
