@@ -37,6 +37,8 @@ pub struct Injection {
 #[serde(default, deny_unknown_fields)]
 pub struct CallResult {
     pub function: Keys,
+    /// Only a call without arguments counts.
+    pub bare: bool,
     pub method: Keys,
     pub on: Keys,
     pub gives: Keys,

@@ -284,3 +284,49 @@ fn a_layout_is_reported_only_where_it_may_share_its_row() {
         }",
     );
 }
+
+#[test]
+fn a_grid_becomes_plain_html_unless_it_passes_attributes_on() {
+    assert_fixed(
+        3,
+        4,
+        r#"<?php
+// file: resources/views/cards.blade.php
+-<x-filament::grid default="2" :two-xl="$wide" class="gap-4">
+-    <x-filament::grid.column lg="full">Paid</x-filament::grid.column>
+-</x-filament::grid>
++<div {{ (new \Illuminate\View\ComponentAttributeBag(['class' => 'gap-4']))->grid(['default' => 2, '2xl' => $wide]) }}>
++    <div {{ (new \Illuminate\View\ComponentAttributeBag())->gridColumn(['lg' => 'full']) }}>Paid</div>
++</div>
+<x-filament::grid {{ $attributes }}>Open</x-filament::grid>"#,
+    );
+}
+
+#[test]
+fn a_new_app_of_each_major_is_clean() {
+    let provider = r"// file: app/Providers/Filament/AdminPanelProvider.php
+        class AdminPanelProvider extends Filament\PanelProvider {
+            public function panel(Filament\Panel $panel): Filament\Panel {
+                return $panel->default()->id('admin')->path('admin')->login()
+                    ->colors(['primary' => Filament\Support\Colors\Color::Amber])
+                    ->pages([Filament\Pages\Dashboard::class]);
+            }
+        }";
+    let resource = |icon_type: &str, form: &str, actions: &str| {
+        format!(
+            r"{provider}
+// file: app/Filament/Resources/OrderResource.php
+            class OrderResource extends Filament\Resources\Resource {{
+                protected static {icon_type} $navigationIcon = 'heroicon-o-rectangle-stack';
+                public static function form({form} $form): {form} {{ return $form->schema([]); }}
+                public static function table(Filament\Tables\Table $table): Filament\Tables\Table {{
+                    return $table->columns([])->filters([])->actions([{actions}\EditAction::make()]);
+                }}
+            }}"
+        )
+    };
+    assert_marked(2, 3, &resource("?string", r"Filament\Forms\Form", r"Filament\Tables\Actions"));
+    let with_schemas = resource("string|BackedEnum|null", r"Filament\Schemas\Schema", r"Filament\Actions");
+    assert_marked(3, 4, &with_schemas);
+    assert_marked(4, 5, &with_schemas);
+}

@@ -36,7 +36,7 @@ impl<'a> World<'a> {
 
     pub(super) fn habitual_result(&self, call: Node<'a>) -> Option<Inferred> {
         let habit = HABITS.results.iter().find(|habit| match call.kind() {
-            Kind::FunctionCall => habit.function.include(call.key()),
+            Kind::FunctionCall => habit.function.include(call.key()) && (!habit.bare || call.child(0).is_none()),
             _ => habit.method.include(call.key()) && self.is_any_of(self.receiver(call), &habit.on),
         })?;
         self.first_installed(&habit.gives)

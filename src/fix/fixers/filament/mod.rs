@@ -2,24 +2,23 @@
 
 mod access;
 mod panel;
-
-use std::collections::BTreeMap;
+mod views;
 
 pub(super) use self::{
     access::{authorization_response, can_access_panel},
     panel::provider as panel_provider,
+    views::plain_html,
 };
 use crate::{
     fix::{
         context::Place,
         draft::Draft,
         expression::{is_in_brackets, is_pure},
-        fluent::add_argument,
+        fluent::{add_argument, append},
         layout::{argument_spans, statement_span},
-        markup,
     },
-    kb::Remedy,
-    php::{Key, Kind, Piece, Span},
+    php::{Key, Kind, Span},
+    semantic::inflect::snake,
 };
 
 /// Currencies that are not divided into a hundred parts.
@@ -90,24 +89,11 @@ pub(super) fn money_in_cents<'a>(draft: &mut Draft<'a>, Place { node: call, .. }
     Some(())
 }
 
-/// `<x-filament-panels::form>` becomes a `<form>` with the class that spaces its parts.
-pub(super) fn plain_form<'a>(draft: &mut Draft<'a>, place: Place<'a, '_>) -> Option<()> {
-    let (file, piece) = (place.node.file, markup::piece_of(place)?);
-    let Piece::Tag(tag) = piece else { return None };
-    let attributes = file.markup().attributes_of(tag);
-    (!tag.is_self_closing).then_some(())?;
-    for bound in attributes.iter().filter(|attribute| attribute.is_bound) {
-        // Only a component leaves out an attribute whose value is null or false, which a key never is.
-        let value = bound.value.filter(|_| file.text(bound.name) == "wire:key")?;
-        draft.edit(file, Span { start: bound.span.start, end: bound.name.start }, "");
-        draft.insert(file, value.start, "{{ ");
-        draft.insert(file, value.end, " }}");
-    }
-    let rename = BTreeMap::from([("x-filament-panels::form".to_owned(), "form".to_owned())]);
-    markup::apply(draft, &Remedy { rename, ..Remedy::default() }, file, piece)?;
-    match attributes.iter().find(|attribute| file.text(attribute.name) == "class") {
-        Some(class) => draft.insert(file, class.value?.start, "fi-sc-form "),
-        None => draft.insert(file, tag.name.end, r#" class="fi-sc-form""#),
-    }
-    Some(())
+/// Spells out the label that Filament 3 made for an entry such as `author.name`.
+pub(super) fn relationship_label<'a>(draft: &mut Draft<'a>, Place { node: make, .. }: Place<'a, '_>) -> Option<()> {
+    let (relationship, _) = make.argument(0)?.string()?.split_once('.')?;
+    relationship.chars().all(|c| c.is_ascii_alphanumeric() || c == '_').then_some(())?;
+    let words = snake(relationship).replace('_', " ");
+    let (first, rest) = words.split_at_checked(1)?;
+    append(draft, make, &format!("label('{}{rest}')", first.to_ascii_uppercase()))
 }

@@ -1,0 +1,71 @@
+//! Writes plain HTML for Blade components that Filament 4 dropped.
+
+use crate::{
+    fix::{context::Place, draft::Draft, markup},
+    kb::Remedy,
+    php::{PhpFile, Piece, Span, Tag},
+};
+
+const BREAKPOINTS: [(&str, &str); 6] =
+    [("default", "default"), ("sm", "sm"), ("md", "md"), ("lg", "lg"), ("xl", "xl"), ("two-xl", "2xl")];
+
+pub(in crate::fix::fixers) fn plain_html<'a>(draft: &mut Draft<'a>, place: Place<'a, '_>) -> Option<()> {
+    let (file, piece) = (place.node.file, markup::piece_of(place)?);
+    let Piece::Tag(tag) = piece else { return None };
+    (!tag.is_self_closing).then_some(())?;
+    let old = file.text(tag.name);
+    let new = match old {
+        "x-filament-panels::form" => form(draft, file, tag).map(|()| "form"),
+        "x-filament::grid" => grid(draft, file, tag, "grid").map(|()| "div"),
+        "x-filament::grid.column" => grid(draft, file, tag, "gridColumn").map(|()| "div"),
+        _ => None,
+    }?;
+    markup::apply(
+        draft,
+        &Remedy { rename: [(old.to_owned(), new.to_owned())].into(), ..Remedy::default() },
+        file,
+        piece,
+    )
+}
+
+/// The class spaces the form's parts.
+fn form<'a>(draft: &mut Draft<'a>, file: &'a PhpFile, tag: &Tag) -> Option<()> {
+    let attributes = file.markup().attributes_of(tag);
+    for bound in attributes.iter().filter(|attribute| attribute.is_bound) {
+        // Only a component leaves out an attribute whose value is null or false, which a key never is.
+        let value = bound.value.filter(|_| file.text(bound.name) == "wire:key")?;
+        draft.edit(file, Span { start: bound.span.start, end: bound.name.start }, "");
+        draft.insert(file, value.start, "{{ ");
+        draft.insert(file, value.end, " }}");
+    }
+    match attributes.iter().find(|attribute| file.text(attribute.name) == "class") {
+        Some(class) => draft.insert(file, class.value?.start, "fi-sc-form "),
+        None if file.text(Span { start: tag.name.end, end: tag.end }).contains("@class") => return None,
+        None => draft.insert(file, tag.name.end, r#" class="fi-sc-form""#),
+    }
+    Some(())
+}
+
+/// Filament's macro on an attribute bag gives the classes and styles that the component did.
+fn grid<'a>(draft: &mut Draft<'a>, file: &'a PhpFile, tag: &Tag, method: &str) -> Option<()> {
+    let (mut sizes, mut class, mut end) = (Vec::new(), String::new(), tag.name.end);
+    for attribute in file.markup().attributes_of(tag) {
+        file.text(Span { start: end, end: attribute.span.start }).trim().is_empty().then_some(())?;
+        let (name, value) = (file.text(attribute.name), file.text(attribute.value?));
+        let is_plain = !attribute.is_bound && !value.contains(['\'', '\\', '{', '@']);
+        match BREAKPOINTS.iter().find(|(written, _)| *written == name) {
+            Some((_, size)) if attribute.is_bound || value.parse::<u8>().is_ok() => {
+                sizes.push(format!("'{size}' => {value}"))
+            }
+            Some((_, size)) if value == "full" => sizes.push(format!("'{size}' => 'full'")),
+            None if name == "class" && is_plain => class = format!("['class' => '{value}']"),
+            _ => return None,
+        }
+        end = attribute.span.end;
+    }
+    (file.text(Span { start: end, end: tag.end }).trim() == ">").then_some(())?;
+    let bag =
+        format!(r" {{{{ (new \Illuminate\View\ComponentAttributeBag({class}))->{method}([{}]) }}}}", sizes.join(", "));
+    draft.edit(file, Span { start: tag.name.end, end }, bag);
+    Some(())
+}
