@@ -63,7 +63,7 @@ fn grid<'a>(draft: &mut Draft<'a>, file: &'a PhpFile, tag: &Tag, method: &str) -
         }
         end = attribute.span.end;
     }
-    (file.text(Span { start: end, end: tag.end }).trim() == ">").then_some(())?;
+    file.text(Span { start: end, end: tag.end }).trim().is_empty().then_some(())?;
     let bag =
         format!(r" {{{{ (new \Illuminate\View\ComponentAttributeBag({class}))->{method}([{}]) }}}}", sizes.join(", "));
     draft.edit(file, Span { start: tag.name.end, end }, bag);
