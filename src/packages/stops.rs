@@ -198,12 +198,9 @@ impl Itinerary<'_> {
         }
         let locked = self.composer().locked(package).and_then(LockedPackage::parsed_version);
         let solved = self.last.versions().find(|(solved, _)| solved.name == *package).map(|(_, version)| version);
-        let is_blocked = self.last.aside(&self.catalog.package(package)).is_some();
-        let new = match locked.into_iter().chain(solved).find(|version| demand.versions().contains(&version.rank())) {
-            Some(version) => version,
-            None if is_blocked && self.last.goal.demands.contains(demand) => old.clone(),
-            None => lowest.clone(),
-        };
+        // A move that is asked for is scanned even while it is blocked: no findings would read as nothing to do.
+        let new = locked.into_iter().chain(solved).find(|version| demand.versions().contains(&version.rank()));
+        let new = new.unwrap_or_else(|| lowest.clone());
         let last = stops.len() - 1;
         for (position, stop) in stops.iter_mut().enumerate() {
             let is_kept = stop.version(package).is_some_and(|present| match position {
