@@ -52,9 +52,9 @@ fn this_in_a_pest_test_is_its_test_case() {
 fn livewires_test_helper_is_followed_through_macros() {
     let code = r"// file: tests/OrdersTest.php
         use function Pest\Livewire\livewire;
-        livewire(Orders::class)->fillForm([])->set('a', 1)->emit('saved'); #error
-        Livewire\Livewire::actingAs($user)->test(Orders::class)->call('save')->emit('saved'); #error
-        livewire(Orders::class)->get('bus')->emit('saved');";
+        livewire(Orders::class)->fillForm([])->set('a', 1)->syncInput('a', 1); #error
+        Livewire\Livewire::actingAs($user)->test(Orders::class)->call('save')->syncInput('a', 1); #error
+        livewire(Orders::class)->get('bus')->syncInput('a', 1);";
     let manifest = r#"{"require": {"laravel/framework": "^10.0", "livewire/livewire": "^2.0"}}"#;
     let target = ascend::packages::Target { with: vec!["livewire/livewire:3".to_owned()], ..Default::default() };
     let audit = ascend::scan::examples::audit_example(&ascend::kb::KnowledgeBase::built_in(), code, manifest, &target);
