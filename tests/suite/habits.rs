@@ -27,6 +27,7 @@ fn this_in_a_pest_test_is_its_test_case() {
         r"// file: tests/Pest.php
         uses(Tests\TestCase::class, Tests\SignsIn::class)->in('Feature');
         pest()->extend(Tests\TestCase::class)->in('Http/Api/');
+        uses(Tests\TestCase::class)->afterEach(fn () => $this->assertDeleted($order))->in('Jobs'); #error
 // file: tests/TestCase.php
         namespace Tests;
         trait SignsIn {}

@@ -50,32 +50,45 @@ impl<'a> World<'a> {
 
     /// `$this` in a closure of a Pest test: the test case, then the traits that it is given.
     pub(super) fn test_case(&self, node: Node<'a>) -> Option<Inferred> {
+        node.enclosing_class().is_none().then_some(())?;
         let habit = &HABITS.test_closures;
-        let is_test = |call: Node| call.kind() == Kind::FunctionCall && habit.given_to.include(call.key());
-        let is_given_to_test = |closure: Node| {
-            let call = closure.as_argument().map(|(call, _)| call);
-            std::iter::successors(call, |call| call.receiver()).last().is_some_and(is_test)
+        let is_test = |call: &Node| call.kind() == Kind::FunctionCall && habit.given_to.include(call.key());
+        let is_binding = |call: &Node| {
+            call.is_call()
+                && habit.bound_by.include(call.key())
+                && call.argument(0).and_then(Node::named_class).is_some()
+                && call.arguments().all(|given| !given.value.is_closure())
         };
-        if node.enclosing_class().is_some()
-            || !node.ancestors().filter(|outer| outer.is_closure()).any(is_given_to_test)
-        {
-            return None;
-        }
-        let path = node.file.path.as_str();
-        let folders = path.rmatch_indices('/').map(|(slash, _)| &path[..=slash]);
-        let settings =
-            folders.filter_map(|folder| Some((folder, self.app.file(&format!("{folder}{}", habit.settings))?)));
-        let for_folders = settings.flat_map(|(folder, file)| {
-            bindings(file).filter(move |call| folders_of(*call).any(|scope| covers(scope, &path[folder.len()..])))
+        // The calls of the outermost chain that takes a closure around the node.
+        let closures = node.ancestors().filter(|outer| outer.is_closure());
+        let chains = closures.filter_map(|closure| {
+            let calls = std::iter::successors(Some(closure.as_argument()?.0), |call| call.receiver());
+            Some(calls.collect::<Vec<_>>())
         });
-        let for_file = bindings(node.file).filter(|call| folders_of(*call).next().is_none());
-        let named =
-            for_file.chain(for_folders).flat_map(Node::arguments).filter_map(|named| class_named_by(named.value));
+        let calls = chains.filter(|calls| calls.iter().any(|call| is_test(call) || is_binding(call))).last()?;
+        // `uses(TestCase::class)->beforeEach(...)` names the class of its own hooks.
+        let bindings = if calls.iter().any(is_test) {
+            self.bindings_for(node.file)
+        } else {
+            calls.into_iter().filter(is_binding).collect()
+        };
+        let named = bindings.into_iter().flat_map(Node::arguments).filter_map(|named| class_named_by(named.value));
         let is_trait = |key: &Key| self.class(*key).is_some_and(|class| class.header().kind == ClassKind::Trait);
         let (traits, classes): (Vec<Key>, Vec<Key>) = named.partition(is_trait);
         let test_case =
             classes.first().copied().map(Inferred::object).or_else(|| self.first_installed(&habit.default))?;
         Some(traits.into_iter().fold(test_case, Inferred::with_class))
+    }
+
+    /// Those in the file itself, then those of the settings in the folders above it.
+    fn bindings_for(&self, test: &'a PhpFile) -> Vec<Node<'a>> {
+        let (path, name) = (test.path.as_str(), &HABITS.test_closures.settings);
+        let folders = path.rmatch_indices('/').map(|(slash, _)| &path[..=slash]);
+        let settings = folders.filter_map(|folder| Some((folder, self.app.file(&format!("{folder}{name}"))?)));
+        let for_folders = settings.flat_map(|(folder, file)| {
+            bindings(file).filter(move |call| folders_of(*call).any(|scope| covers(scope, &path[folder.len()..])))
+        });
+        bindings(test).filter(|call| folders_of(*call).next().is_none()).chain(for_folders).collect()
     }
 }
 
