@@ -1,5 +1,6 @@
 //! Generates the API model.
 
+mod amendments;
 mod forwarding;
 mod stubs;
 mod successors;
@@ -62,6 +63,10 @@ fn read(mirrors: &Path, upstreams: &Upstreams, name: &str, forwarding: &Forwardi
         let mut surface = extract::surface(&files);
         if name != FRAMEWORK {
             extract::add_package(&mut surface, &files, &upstreams.aliases(mirrors, name, release)?);
+        }
+        for (path, text) in upstreams.amendments(name, release)? {
+            let file = parse(vec![(path.clone(), text.clone().into_bytes())], &release.tag)?.remove(0);
+            amendments::apply(&mut surface, &file, &text).context(path)?;
         }
         forwarding.apply(&mut surface);
         Ok(surface)

@@ -60,6 +60,7 @@ struct Upstream {
     manifests: Vec<String>,
     copies: BTreeMap<Series, Secondhand>,
     oldest: u32,
+    early: Vec<Series>,
     branches: BTreeMap<Series, String>,
     assumed: BTreeMap<Series, Series>,
     also: BTreeMap<Series, Vec<Series>>,
@@ -82,6 +83,9 @@ struct Secondhand {
     /// Where the parts are that this copy lacks.
     #[serde(default)]
     rest: Vec<Folders>,
+    /// Files of `amendments/`, for a copy that is older than the release.
+    #[serde(default)]
+    amendments: Vec<String>,
 }
 
 #[derive(Clone, Deserialize)]
@@ -144,6 +148,12 @@ impl Upstreams {
         let manifest = upstream.manifest(&Repository::open(mirrors, &upstream.source)?, &release.tag);
         // A release that was read from a copy has no tag here.
         Ok(manifest.map_or(Value::Null, |manifest| manifest["extra"]["laravel"]["aliases"].clone()))
+    }
+
+    /// The name and text of each file that amends a release.
+    pub fn amendments(&self, name: &str, release: &Release) -> Result<Vec<(String, String)>> {
+        let names = self.named(name)?.copy_for(release.series).into_iter().flat_map(|copy| &copy.amendments);
+        names.map(|name| Ok((name.clone(), fs::read_to_string(folder().join("amendments").join(name))?))).collect()
     }
 
     /// Resolving the framework also records what it requires, so that other libraries need no clone of it.
@@ -230,7 +240,7 @@ impl Upstream {
         tags.extend(assumed.iter().map(|series| (*series, newest.clone())));
 
         let mut releases = Vec::new();
-        for (&series, tag) in tags.iter().filter(|(series, _)| series.major >= self.oldest.max(1)) {
+        for (&series, tag) in tags.iter().filter(|(series, _)| series.major >= self.oldest.max(1) || self.early.contains(series)) {
             let mut laravel = Vec::new();
             for (&version, manifest) in manifests {
                 if self.fits(repository, series, tag, version, manifest)? {
