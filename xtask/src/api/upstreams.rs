@@ -243,7 +243,7 @@ impl Upstream {
         for (&series, tag) in tags.iter().filter(|(series, _)| series.major >= self.oldest.max(1) || self.early.contains(series)) {
             let mut laravel = Vec::new();
             for (&version, manifest) in manifests {
-                if self.fits(repository, series, tag, version, manifest)? {
+                if !self.standalone && self.fits(repository, series, tag, version, manifest)? {
                     laravel.push(version);
                 }
             }
