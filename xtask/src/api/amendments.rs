@@ -1,9 +1,10 @@
-//! Brings a release that was read from an earlier branch up to date, with the files of `xtask/amendments/`.
+//! Brings a release that was read from an earlier branch up to date, with the files of `xtask/amendments/` or
+//! with what the series before it gained.
 
 use anyhow::{Context, Result, ensure};
 use ascend::{
     api::extract::{self, Surface},
-    php::PhpFile,
+    php::{Flags, Member, PhpFile},
 };
 
 const GONE: &str = "// gone: ";
@@ -33,4 +34,32 @@ pub fn apply(surface: &mut Surface, file: &PhpFile, text: &str) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Merges into a major's branch what the series before it changed from `base` to its `last` release, as the
+/// maintainers do. What that release deprecates, the major removes.
+pub fn merge_up(branch: &mut Surface, base: &Surface, last: &Surface) {
+    let is_same = |a: &Member, b: &Member| (&a.params, &a.declared) == (&b.params, &b.declared);
+    for (key, released) in last {
+        if released.flags.contains(Flags::DEPRECATED) {
+            branch.remove(key);
+            continue;
+        }
+        if !base.contains_key(key) {
+            branch.entry(key.clone()).or_insert_with(|| released.clone());
+        }
+        let Some(class) = branch.get_mut(key) else { continue };
+        for member in &released.members {
+            let earlier = base.get(key).and_then(|class| class.member(member.kind, member.name.key));
+            let is_untouched = match (earlier, class.member(member.kind, member.name.key)) {
+                (Some(earlier), Some(on_branch)) => is_same(earlier, on_branch) && !is_same(earlier, member),
+                (earlier, on_branch) => earlier.is_none() && on_branch.is_none(),
+            };
+            let is_deprecated = member.flags.contains(Flags::DEPRECATED);
+            if is_untouched || is_deprecated {
+                class.members.retain(|other| (other.kind, other.name.key) != (member.kind, member.name.key));
+                class.members.extend((!is_deprecated).then(|| member.clone()));
+            }
+        }
+    }
 }

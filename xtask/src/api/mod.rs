@@ -72,6 +72,12 @@ fn read(mirrors: &Path, upstreams: &Upstreams, name: &str, forwarding: &Forwardi
         Ok(surface)
     });
     let mut surfaces: Vec<Surface> = surfaces.collect::<Result<_>>()?;
+    if let [.., last, branch] = &mut surfaces[..]
+        && let Some(files) = upstreams.base_files(mirrors, name)?
+    {
+        let files = parse(files, "its base")?;
+        amendments::merge_up(branch, &extract::surface(&Vec::from_iter(&files)), last);
+    }
     if name != FRAMEWORK {
         extract::reconcile(&mut surfaces);
     }

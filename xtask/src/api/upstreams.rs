@@ -86,6 +86,8 @@ struct Secondhand {
     /// Files of `amendments/`, for a copy that is older than the release.
     #[serde(default)]
     amendments: Vec<String>,
+    /// The branch of the series before, as it was on the day of this one.
+    base: Option<String>,
 }
 
 #[derive(Clone, Deserialize)]
@@ -148,6 +150,17 @@ impl Upstreams {
         let manifest = upstream.manifest(&Repository::open(mirrors, &upstream.source)?, &release.tag);
         // A release that was read from a copy has no tag here.
         Ok(manifest.map_or(Value::Null, |manifest| manifest["extra"]["laravel"]["aliases"].clone()))
+    }
+
+    /// The files of the newest copy's `base`, if it has one.
+    pub fn base_files(&self, mirrors: &Path, name: &str) -> Result<Option<Vec<(String, Vec<u8>)>>> {
+        let upstream = self.named(name)?;
+        let Some(copy @ Secondhand { base: Some(base), .. }) = upstream.copies.values().next_back() else {
+            return Ok(None);
+        };
+        let mut files = Secondhand { revision: base.clone(), ..copy.clone() }.files(mirrors)?;
+        files.retain(|(path, _)| upstream.reads(path));
+        Ok(Some(files))
     }
 
     /// The name and text of each file that amends a release.
@@ -219,11 +232,11 @@ impl Upstream {
             let kebab: String =
                 component.chars().flat_map(|c| c.is_uppercase().then_some('-').into_iter().chain([c])).collect();
             let name = self.name.replace("{component}", &kebab[1..].to_lowercase());
-            Self {
-                name,
-                paths: self.paths.iter().map(|path| path.replace("{component}", component)).collect(),
-                ..self.clone()
+            let mut upstream = Self { name: name.clone(), ..self.clone() };
+            for path in upstream.copies.values_mut().flat_map(|copy| &mut copy.paths).chain(&mut upstream.paths) {
+                *path = path.replace("{component}", component).replace("{name}", &name);
             }
+            upstream
         };
         if self.components.is_empty() {
             vec![self.clone()]
@@ -239,11 +252,14 @@ impl Upstream {
         let assumed: Vec<Series> = self.assumed.keys().copied().filter(|series| !tags.contains_key(series)).collect();
         tags.extend(assumed.iter().map(|series| (*series, newest.clone())));
 
-        let mut releases = Vec::new();
+        let (all, mut releases) = (repository.releases()?, Vec::new());
         for (&series, tag) in tags.iter().filter(|(series, _)| series.major >= self.oldest.max(1) || self.early.contains(series)) {
             let mut laravel = Vec::new();
-            for (&version, manifest) in manifests {
-                if !self.standalone && self.fits(repository, series, tag, version, manifest)? {
+            // A package may drop a Laravel version within a major.
+            let first = all.iter().find(|(version, _)| self.first_party && Series::of(&self.name, version) == Some(series));
+            for (&version, manifest) in manifests.iter().filter(|_| !self.standalone) {
+                let fits = |tag: &str| self.fits(repository, series, tag, version, manifest);
+                if fits(tag)? || first.is_some_and(|(_, tag)| fits(tag).unwrap_or_default()) {
                     laravel.push(version);
                 }
             }
