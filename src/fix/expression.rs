@@ -139,7 +139,7 @@ pub(super) fn may_be_skipped(node: Node) -> bool {
 pub(super) fn is_pure(node: Node) -> bool {
     const READERS: [Key; 5] =
         [Key::of("config"), Key::of("env"), Key::of("filesize"), Key::of("strlen"), Key::of("getSize")];
-    node.subtree().all(|part| match part.kind() {
+    node.is_closure() || node.subtree().all(|part| match part.kind() {
         Kind::FunctionCall | Kind::MethodCall => {
             READERS.contains(&part.key()) && part.argument(0).is_none_or(|first| first.kind() != Kind::Array)
         }

@@ -1,7 +1,9 @@
 //! Which entry speaks for a finding of the API model.
 
+use std::cmp::Reverse;
+
 use crate::{
-    kb::{Arrival, Entry, Level, Names},
+    kb::{Arrival, Entry, Level, Names, wildcard},
     scan::{
         Scanner,
         api_checks::{Break, rule},
@@ -28,12 +30,13 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// An exact name beats a wildcard.
+/// An exact name beats a wildcard, and a narrow wildcard a wide one.
 fn best<'k>(entries: impl Iterator<Item = &'k Entry>, found: &Break) -> Option<&'k Entry> {
-    let is_exact = |entry: &Entry| {
-        entry.detection.api.iter().any(|name| found.symbols.iter().any(|symbol| symbol.eq_ignore_ascii_case(name)))
+    let looseness = |entry: &Entry| {
+        let names = entry.detection.api.iter().filter(|name| found.symbols.iter().any(|symbol| wildcard(name, symbol)));
+        names.map(|name| name.contains('*').then_some(Reverse(name.len()))).min()
     };
-    entries.filter(|entry| covers(entry, &entry.detection.api, found)).min_by_key(|entry| !is_exact(entry))
+    entries.filter(|entry| covers(entry, &entry.detection.api, found)).min_by_key(|entry| looseness(entry))
 }
 
 fn covers(entry: &Entry, symbols: &Names, found: &Break) -> bool {

@@ -233,7 +233,10 @@ impl Upstream {
                 component.chars().flat_map(|c| c.is_uppercase().then_some('-').into_iter().chain([c])).collect();
             let name = self.name.replace("{component}", &kebab[1..].to_lowercase());
             let mut upstream = Self { name: name.clone(), ..self.clone() };
-            for path in upstream.copies.values_mut().flat_map(|copy| &mut copy.paths).chain(&mut upstream.paths) {
+            let copied = upstream.copies.values_mut().flat_map(|copy| {
+                copy.rest.iter_mut().flat_map(|rest| &mut rest.paths).chain(&mut copy.paths)
+            });
+            for path in copied.chain(&mut upstream.paths) {
                 *path = path.replace("{component}", component).replace("{name}", &name);
             }
             upstream
