@@ -13,6 +13,7 @@ mod composer_files;
 mod constraints;
 mod estimate;
 mod filament;
+mod coverage;
 mod files;
 mod fix_behaviour;
 mod fix_command;

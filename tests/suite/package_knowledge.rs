@@ -48,3 +48,18 @@ fn a_search_can_keep_to_a_package_or_one_of_its_majors() {
     assert!(releases("laravel/passport").iter().all(|release| release.starts_with("Passport ")));
     assert!(ask("laravel/pasport")["error"]["message"].as_str().unwrap().contains("`laravel/passport`"));
 }
+
+#[test]
+fn the_guide_tool_takes_a_package_and_its_majors() {
+    let ask = |from: &str, to: &str| {
+        call(&App::empty(), "get_upgrade_guide", json!({"package": "intervention/image", "from": from, "to": to}))
+    };
+    let data = ask("2.7.2", "latest")["data"].take();
+    assert_eq!((&data["from"], &data["to"], &data["majors"][1]["has_guide"]), (&json!("2"), &json!("4"), &json!(true)));
+    assert_eq!(data["guide"][0]["id"], "intervention-image-3/overview");
+    assert_eq!(ask("3", "4")["data"]["guide"][0]["id"], "intervention-image-4/overview");
+    assert!(ask("4", "9")["warnings"].to_string().contains("ends at 4"));
+    assert_eq!(ask("4", "3")["error"]["code"], "invalid_request");
+    let shown = App::empty().run(&["explain", "spatie-permission-6"]).stdout;
+    assert!(shown.contains("Spatie Permission 6") && shown.contains("permission-middleware-namespace"), "{shown}");
+}

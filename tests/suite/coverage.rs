@@ -1,0 +1,58 @@
+//! `docs/coverage.md`, which is written from the knowledge base.
+
+use std::{env, fs, path::Path};
+
+use ascend::{
+    api::{Library, Release},
+    kb::{Arrival, Guide, KnowledgeBase},
+};
+
+const HEAD: &str = "# What is built in
+
+<!-- Generated from the knowledge base: UPDATE_DOCS=1 cargo test --test suite coverage -->
+
+Each row is a major whose [declarations](api-model.md) are built in. The other columns are about the move to it: whether
+there are [rules](writing-rules.md), fixes among them, and a guide to read with `ascend explain`. Where a repository is
+named, the release was read from a copy in it.
+
+| Package | Major | Declarations read from | Rules | Fixes | Guide |
+|---|---|---|---|---|---|
+";
+
+fn row(kb: &KnowledgeBase, library: &Library, release: &Release) -> String {
+    let arrival = Arrival { package: library.name.clone(), version: release.series };
+    let rules = || kb.entries_where(|other| *other == arrival).filter(|rule| rule.arrival.is_some());
+    let [has_rules, has_fixes] =
+        [rules().next().is_some(), rules().any(|rule| !rule.fix.is_empty())].map(|has| if has { "yes" } else { "" });
+    let guide = Guide::all().iter().find(|guide| guide.arrival().as_ref() == Some(&arrival));
+    let guide = guide.map(|guide| format!("`{}`", guide.slug)).unwrap_or_default();
+    let Release { series, tag, date, .. } = release;
+    let copy = release.copy.iter().filter(|copy| **copy != library.source).map(|copy| format!(" in {copy}"));
+    let name = if *series == library.releases[0].series { library.name.as_str() } else { "" };
+    format!("| {name} | {series} | {tag} ({date}){} | {has_rules} | {has_fixes} | {guide} |\n", String::from_iter(copy))
+}
+
+#[test]
+fn the_page_is_current() {
+    let kb = KnowledgeBase::built_in();
+    let mut libraries = Vec::from_iter(kb.libraries().iter());
+    libraries.sort_by_key(|library| &library.name);
+    let rows = libraries.iter().flat_map(|library| library.releases.iter().map(|release| row(&kb, library, release)));
+    let page = HEAD.to_owned() + &String::from_iter(rows);
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/coverage.md");
+    if env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(&path, &page).unwrap();
+    }
+    let is_current = fs::read_to_string(path).unwrap().lines().eq(page.lines());
+    assert!(is_current, "docs/coverage.md is out of date; run: UPDATE_DOCS=1 cargo test --test suite coverage");
+}
+
+#[test]
+fn each_guide_is_named_after_a_release_that_is_built_in() {
+    let kb = KnowledgeBase::built_in();
+    for guide in Guide::all() {
+        let arrival = guide.arrival().unwrap();
+        assert_eq!(guide.slug, arrival.slug());
+        assert!(kb.libraries().named(&arrival.package).unwrap().position(arrival.version).is_some(), "{}", guide.slug);
+    }
+}
