@@ -6,8 +6,8 @@ use serde_json::json;
 
 use super::{Audit, Auditor, checks};
 use crate::{
-    api::{FRAMEWORK, PHP},
-    kb::{Arrival, Entry, KnowledgeBase, Level, MigrationPattern, Pattern},
+    api::{FRAMEWORK, Library, PHP},
+    kb::{Arrival, Entry, KnowledgeBase, Level, MigrationPattern, Pattern, packages::Advice},
     packages::{Target, Upgrade},
     project::{Composer, Control, Sources},
     version::Series,
@@ -201,8 +201,10 @@ pub fn smallest_upgrade(kb: &KnowledgeBase, entry: &Entry) -> Option<(String, Ta
             Some(minor) => Series::minor(major, minor),
             None => major.checked_sub(1).filter(|major| *major > 0).map_or(Series::minor(0, 1), Series::major),
         };
-        let release =
-            api.named(&arrival.package).and_then(|library| Some(&library.releases[library.position(arrival.version)?]));
+        let modelled = || api.named(&arrival.package).into_iter().flat_map(|library| &library.releases);
+        let release = modelled().find(|release| release.series == arrival.version);
+        let before = release.and_then(|_| modelled().rfind(|release| release.series < arrival.version));
+        let earlier = before.map_or(earlier, |release| release.series);
         let with = vec![format!("{}:{earlier}..{}", arrival.package, arrival.version)];
         let target = Target { with, ..Target::default() };
         let known_to_fit = release.into_iter().flat_map(|release| release.laravel.iter().copied());
@@ -243,5 +245,13 @@ pub fn smallest_upgrade(kb: &KnowledgeBase, entry: &Entry) -> Option<(String, Ta
                 .then_some((manifest, target))
         })
     };
-    with_laravel().or_else(by_choice)
+    let comes_with_laravel = |library: &Library| {
+        library.releases.iter().any(|release| !release.required_by.is_empty())
+            || Advice::built_in().presumed.contains(&library.name)
+    };
+    if api.named(&arrival.package).is_some_and(comes_with_laravel) {
+        with_laravel().or_else(by_choice)
+    } else {
+        by_choice().or_else(with_laravel)
+    }
 }
