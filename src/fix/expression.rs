@@ -139,15 +139,18 @@ pub(super) fn may_be_skipped(node: Node) -> bool {
 pub(super) fn is_pure(node: Node) -> bool {
     const READERS: [Key; 5] =
         [Key::of("config"), Key::of("env"), Key::of("filesize"), Key::of("strlen"), Key::of("getSize")];
-    node.is_closure() || node.subtree().all(|part| match part.kind() {
-        Kind::FunctionCall | Kind::MethodCall => {
-            READERS.contains(&part.key()) && part.argument(0).is_none_or(|first| first.kind() != Kind::Array)
-        }
-        Kind::Null | Kind::True | Kind::False | Kind::Int | Kind::Float | Kind::String | Kind::Interpolation => true,
-        Kind::Variable | Kind::This | Kind::Constant | Kind::ClassName(_) | Kind::ClassConstant => true,
-        Kind::Property | Kind::StaticProperty | Kind::Array | Kind::Pair | Kind::Index => true,
-        kind => matches!(kind, Kind::Binary(_) | Kind::Not | Kind::Negate),
-    })
+    node.is_closure()
+        || node.subtree().all(|part| match part.kind() {
+            Kind::FunctionCall | Kind::MethodCall => {
+                READERS.contains(&part.key()) && part.argument(0).is_none_or(|first| first.kind() != Kind::Array)
+            }
+            Kind::Null | Kind::True | Kind::False | Kind::Int | Kind::Float | Kind::String | Kind::Interpolation => {
+                true
+            }
+            Kind::Variable | Kind::This | Kind::Constant | Kind::ClassName(_) | Kind::ClassConstant => true,
+            Kind::Property | Kind::StaticProperty | Kind::Array | Kind::Pair | Kind::Index => true,
+            kind => matches!(kind, Kind::Binary(_) | Kind::Not | Kind::Negate),
+        })
 }
 
 /// Whether expressions give the same values in any order: at most one has an effect, and no other can see it.

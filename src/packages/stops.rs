@@ -132,8 +132,10 @@ impl Itinerary<'_> {
         for library in self.libraries(known) {
             let is_newer_than_the_model =
                 library.series_in(known) > library.releases.last().map(|newest| newest.series);
-            if !is_newer_than_the_model {
-                set(&mut installation, library, releases_for(library, laravel).next());
+            let first = releases_for(library, laravel).next();
+            let is_older = library.series_in(known).is_some_and(|present| Some(present) < first);
+            if !is_newer_than_the_model && !is_older {
+                set(&mut installation, library, first);
             }
         }
         installation

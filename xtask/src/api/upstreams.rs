@@ -233,9 +233,10 @@ impl Upstream {
                 component.chars().flat_map(|c| c.is_uppercase().then_some('-').into_iter().chain([c])).collect();
             let name = self.name.replace("{component}", &kebab[1..].to_lowercase());
             let mut upstream = Self { name: name.clone(), ..self.clone() };
-            let copied = upstream.copies.values_mut().flat_map(|copy| {
-                copy.rest.iter_mut().flat_map(|rest| &mut rest.paths).chain(&mut copy.paths)
-            });
+            let copied = upstream
+                .copies
+                .values_mut()
+                .flat_map(|copy| copy.rest.iter_mut().flat_map(|rest| &mut rest.paths).chain(&mut copy.paths));
             for path in copied.chain(&mut upstream.paths) {
                 *path = path.replace("{component}", component).replace("{name}", &name);
             }
@@ -256,10 +257,13 @@ impl Upstream {
         tags.extend(assumed.iter().map(|series| (*series, newest.clone())));
 
         let (all, mut releases) = (repository.releases()?, Vec::new());
-        for (&series, tag) in tags.iter().filter(|(series, _)| series.major >= self.oldest.max(1) || self.early.contains(series)) {
+        for (&series, tag) in
+            tags.iter().filter(|(series, _)| series.major >= self.oldest.max(1) || self.early.contains(series))
+        {
             let mut laravel = Vec::new();
             // A package may drop a Laravel version within a major.
-            let first = all.iter().find(|(version, _)| self.first_party && Series::of(&self.name, version) == Some(series));
+            let first =
+                all.iter().find(|(version, _)| self.first_party && Series::of(&self.name, version) == Some(series));
             for (&version, manifest) in manifests.iter().filter(|_| !self.standalone) {
                 let fits = |tag: &str| self.fits(repository, series, tag, version, manifest);
                 if fits(tag)? || first.is_some_and(|(_, tag)| fits(tag).unwrap_or_default()) {
