@@ -52,7 +52,9 @@ fn each_guide_is_named_after_a_release_that_is_built_in() {
     let kb = KnowledgeBase::built_in();
     for guide in Guide::all() {
         let arrival = guide.arrival().unwrap();
+        // A package of icons has rules, but no declarations.
+        let Some(library) = kb.libraries().named(&arrival.package) else { continue };
         assert_eq!(guide.slug, arrival.slug());
-        assert!(kb.libraries().named(&arrival.package).unwrap().position(arrival.version).is_some(), "{}", guide.slug);
+        assert!(library.position(arrival.version).is_some(), "{}", guide.slug);
     }
 }

@@ -67,3 +67,13 @@ fn a_release_older_than_the_model_is_not_taken_to_be_removed() {
     app.write("a.php", r"<?php Spatie\Activitylog\Models\Activity::all();");
     assert_eq!(places(&app.audit(&["--from", "6", "--to", "7"])), [""; 0]);
 }
+
+#[test]
+fn a_hook_that_is_chained_to_uses_runs_in_the_test_case() {
+    let app = app("10.48.0", &[("pestphp/pest", "1.23.1"), ("phpunit/phpunit", "9.6.13")]);
+    let code =
+        r"<?php uses(PHPUnit\Framework\TestCase::class)->beforeEach(fn () => ray($this->getName()))->in(__DIR__);";
+    app.write("tests/Pest.php", code);
+    let data = app.audit(&["--with", "pestphp/pest:2", "--with", "phpunit/phpunit:10"]);
+    assert_eq!(places(&data), ["tests/Pest.php:1"]);
+}
