@@ -108,6 +108,9 @@ impl Secondhand {
     }
 }
 
+/// Each file's path and content.
+type Files = Vec<(String, Vec<u8>)>;
+
 /// What each Laravel version requires, for itself and for its tests.
 type Requirements = BTreeMap<Series, Value>;
 
@@ -153,7 +156,7 @@ impl Upstreams {
     }
 
     /// The files of the newest copy's `base`, if it has one.
-    pub fn base_files(&self, mirrors: &Path, name: &str) -> Result<Option<Vec<(String, Vec<u8>)>>> {
+    pub fn base_files(&self, mirrors: &Path, name: &str) -> Result<Option<Files>> {
         let upstream = self.named(name)?;
         let Some(copy @ Secondhand { base: Some(base), .. }) = upstream.copies.values().next_back() else {
             return Ok(None);
