@@ -59,6 +59,7 @@ pub struct Pattern {
     pub rules_lack: Names,
     pub is: Types,
     pub may_be: Types,
+    pub has_method: Names,
     pub value: List<Pattern>,
     pub has_key: Names,
     pub modifiers: Names,

@@ -143,7 +143,10 @@ impl<'a> Scanner<'a> {
 
     fn subjects(&self, node: Node<'a>, is_about_name: bool) -> Vec<Subject> {
         let root = std::iter::successors(Some(node), |node| node.receiver()).last().unwrap_or(node);
-        let facade = root.name().filter(|name| self.start().is_a(self.app.unalias(name.key), names::FACADE));
+        let facade = root
+            .name()
+            .filter(|_| matches!(root.kind(), Kind::ClassName(_)))
+            .filter(|name| self.start().is_a(self.app.unalias(name.key), names::FACADE));
         let class = match node.kind() {
             Kind::ClassName(_) => node.name(),
             Kind::Class if is_about_name => node.enclosing_class().map(|class| &class.name),

@@ -162,6 +162,7 @@ fn rounding_does_not_hide_a_fraction_that_was_multiplied() {
 fn a_helper_that_a_later_minor_release_brings_is_reported() {
     let lock = json!({"packages": [{"name": "laravel/framework", "version": "v11.1.0"}]}).to_string();
     let app = App::on("11").with("composer.lock", lock).with("app/helpers.php", "<?php function fluent($a) {}");
+    let app = app.with("scripts/on-its-own.php", "<?php function info($a) {}");
     assert_eq!(places(&app.audit(&["--to", "12"])), ["app/helpers.php:1"]);
 }
 

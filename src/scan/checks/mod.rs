@@ -90,6 +90,7 @@ const CHECKS: &[(&str, Check)] = &[
     ("optional-before-required-8.1", |_, node| language::optional_before_required(node, Series::minor(8, 1))),
     ("optional-before-required-8.3", |_, node| language::optional_before_required(node, Series::minor(8, 3))),
     ("optional-dependency", container::optional_dependencies),
+    ("other-field-optional", |_, node| values::other_field_optional(node).into_iter().collect()),
     ("partly-validated-array", |_, node| values::partly_validated_array(node).into_iter().collect()),
     ("policy-lacks-view-any", |scanner, node| policies::lacks_view_any(scanner, node).into_iter().collect()),
     ("processor-takes-array", |scanner, node| logging::array_processor(scanner, node).into_iter().collect()),

@@ -172,3 +172,13 @@ fn is_safe_for_null<'a>(world: &World<'a>, param: Node<'a>, helpers: usize) -> b
     let reads = param.parent().into_iter().flat_map(|function| function.all_named(param.key()));
     reads.filter(|read| read.kind() == Kind::Variable).all(is_safe)
 }
+
+/// Given the rule `different`: whether a request may leave out the field that it names.
+pub(super) fn other_field_optional(rule: Node<'_>) -> Option<Objection<'_>> {
+    let other = rule.string().and_then(|text| text.split('|').find_map(|rule| rule.strip_prefix("different:")));
+    let fields = rule.ancestors().find(|node| node.kind() == Kind::Pair).and_then(Node::parent);
+    let is_demanded = |text: &str| text.split('|').any(|rule| ["required", "present"].contains(&rule));
+    let rules = fields.zip(other).and_then(|(fields, other)| fields.item(other));
+    let is_required = rules.is_some_and(|rules| rules.subtree().filter_map(Node::string).any(is_demanded));
+    (!is_required).then(|| Objection::new(rule, Level::Error, ""))
+}

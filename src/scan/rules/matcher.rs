@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     kb::{Level, Names, Pattern, Types, wildcard},
-    php::{Builtin, ClassKind, Flags, Key, Kind, Node, Role, Span},
+    php::{Builtin, ClassKind, Flags, Key, Kind, MemberKind, Node, Role, Span},
     scan::{Scanner, checks, checks::Objection, is_distinctive},
     semantic::{
         guards::conditions_around,
@@ -239,6 +239,13 @@ impl<'a> Matcher<'_, 'a> {
             && unless_empty(&pattern.item_of, &|inner| node.array_behind().is_some_and(|array| self.fits(inner, array)))
             && (pattern.built_with.is_empty() || self.is_built_with(node, &pattern.built_with))
             && (pattern.is.is_empty() || self.is(self.world.value(node), &pattern.is))
+            && (pattern.has_method.is_empty() || {
+                let value = self.world.value(node);
+                let has = |class| {
+                    pattern.has_method.iter().any(|name| app.member(class, MemberKind::Method, Key::of(name)).is_some())
+                };
+                value.classes().chain(value.element).any(has)
+            })
             && (pattern.may_be.is_empty() || self.may_be(self.world.value(node), &pattern.may_be))
             && (pattern.used_as.is_empty() || pattern.used_as.iter().any(|&usage| is_used_as(node, usage)))
             && unless_empty(&pattern.argument_of, &|inner| {
