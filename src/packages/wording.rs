@@ -85,7 +85,9 @@ pub(super) fn clash(clash: &Clash, package: &Package, offers: &Offers) -> String
         let newest = offers::within(&offers.listing(&last).releases, versions).next_back().or(locked)?;
         Some(obstacle(&format!("{} {}", last.name, newest.tag), &platform.obstacle(&last.name, newest)?, platform))
     });
-    let ending = match (clash.needs.iter().find(is_rival), lacking) {
+    // The app's own conflict is the one that the reader can lift.
+    let rival = clash.needs.iter().filter(is_rival).min_by_key(|rival| !matches!(rival.by, Needer::App));
+    let ending = match (rival, lacking) {
         (Some(rival), _) if last.is_held() => {
             format!("{}, which the app's own copy does not meet", need(rival, offers, true))
         }
