@@ -106,7 +106,9 @@ impl Evidence<'_> {
             false => format!("'{}'", name.rsplit('/').next().unwrap_or(name)),
         };
         names.filter(|name| !name.ends_with("Exception")).map(spelled).find_map(|text| {
-            let mut files = self.sources.files.iter();
+            // A route or a folder is used in many places, and declared where the app is set up.
+            let sets_up = |path: &str| ["routes/", "config/", "Providers/"].iter().any(|folder| path.contains(folder));
+            let mut files = self.sources.files.iter().filter(|file| text.contains('\\') || sets_up(&file.path));
             files.find_map(|file| Some((file.path.clone(), file.line_of(file.source.find(&text)? as u32))))
         })
     }
