@@ -146,7 +146,7 @@ impl Options {
             let examination = project.examine(self.app.target(), control)?;
             let mut report = examination.report().clone();
             if is_for_people && self.only.is_empty() {
-                report.already_broken = examination.already_broken(control);
+                report.already_broken = examination.already_broken(self.all || self.format() != Format::Text, control);
             }
             Ok::<_, Error>((ManuallyDrop::new(examination), report))
         })?;

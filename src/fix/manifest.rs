@@ -166,17 +166,25 @@ impl Manifest {
         }
     }
 
-    /// Makes the changes of all steps at once, but for those to PHP, which it returns.
-    pub fn upgrade_packages(&self, kb: &KnowledgeBase, composer: &Composer, upgrade: &Upgrade) -> PackageChanges {
+    /// Makes the changes of all steps at once, but for those to PHP, which it returns. A package that the code
+    /// still uses stays, so that Composer refuses the update before it can break the app.
+    pub fn upgrade_packages(
+        &self,
+        kb: &KnowledgeBase,
+        composer: &Composer,
+        upgrade: &Upgrade,
+        is_in_use: &dyn Fn(&str) -> bool,
+    ) -> PackageChanges {
         let mut changes = PackageChanges::default();
         let required = framework_constraint(composer).and_then(|text| text.parse::<Constraint>().ok()?.lowest());
         if required.is_some_and(|(major, minor)| Series::of_laravel(major, minor) > upgrade.to) {
             return changes;
         }
         let mut wanted = upgrade.manifest_changes(kb, composer);
+        wanted.remove.retain(|line| !is_in_use(&line.name));
         changes.php_requirement = wanted.require.extract_if(.., |line| line.name == PHP && line.file.is_none()).last();
         changes.actions = self.change(&wanted, None);
-        changes.risks = package_risks(composer, upgrade);
+        changes.risks = package_risks(composer, upgrade, is_in_use);
         for (file, _) in composer.documents.iter().skip(1) {
             let Some(merged) = Self::parse(&file.path, &file.bytes) else {
                 changes.risks.push(Risk::in_file("edit_refused", &file.path, "It is not UTF-8, and is left as it is."));
@@ -204,10 +212,14 @@ impl Manifest {
 }
 
 /// What `composer update` may stumble on once the manifest is edited.
-fn package_risks(composer: &Composer, upgrade: &Upgrade) -> Vec<Risk> {
+fn package_risks(composer: &Composer, upgrade: &Upgrade, is_in_use: &dyn Fn(&str) -> bool) -> Vec<Risk> {
     let verdicts =
         upgrade.resolution.verdicts.iter().filter(|verdict| verdict.excludes_target && upgrade.moves_packages());
     let risks = verdicts.filter_map(|verdict @ Verdict { name, reason, .. }| match verdict.status {
+        _ if verdict.must_be_removed() && is_in_use(name) => Some((
+            "package_kept",
+            format!("{name} has to go, but stays in composer.json while the code uses it. {reason}"),
+        )),
         _ if verdict.must_be_removed() && !composer.is_library() => {
             Some(("package_removed", format!("{name} leaves composer.json. {reason}")))
         }

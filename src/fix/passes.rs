@@ -134,10 +134,12 @@ impl<'r, 'f> Run<'r, 'f> {
         let Request { kb, composer, upgrade, selection, sources, earlier, .. } = self.request;
         let wants_packages =
             !selection.compatible && (selection.only.is_empty() || selection.only.iter().any(|id| id == PACKAGES_RULE));
-        let manifest = self.manifest.as_ref().filter(|_| wants_packages);
-        let packages = manifest.map(|manifest| manifest.upgrade_packages(kb, composer, upgrade)).unwrap_or_default();
         // The code settles against the old constraints first, so that each new error is the doing of an edit to code.
         let mut state = self.settle_code(composer, upgrade, sources.clone(), earlier)?;
+        let is_in_use = |package: &str| state.still_uses(composer, package);
+        let manifest = self.manifest.as_ref().filter(|_| wants_packages);
+        let packages =
+            manifest.map(|manifest| manifest.upgrade_packages(kb, composer, upgrade, &is_in_use)).unwrap_or_default();
         let mut scanned_with = self.request.manifest.to_vec();
         while let Some(bytes) = self.manifest.as_ref().map(Manifest::bytes).filter(|bytes| *bytes != scanned_with)
             && let Some((composer, upgrade)) = self.reread(&bytes, &packages)

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     kb::Level,
     php::PhpFile,
-    project::{self, Sources},
+    project::{self, Composer, Sources},
     scan::{Audit, Finding, Scan},
 };
 
@@ -174,4 +174,17 @@ fn parse(before: &Sources, files: Vec<(String, Outcome)>) -> Result<Vec<Parsed>,
         return Err(Fault { files: broken, reason: "the result would not be sound PHP.".to_owned() });
     }
     Ok(parsed.into_iter().flatten().collect())
+}
+
+impl State {
+    /// Whether an error or a warning is left on a class of the package.
+    pub fn still_uses(&self, composer: &Composer, package: &str) -> bool {
+        let namespaces = || composer.locked(package).into_iter().flat_map(|locked| locked.namespaces());
+        let class_at = |finding: &Finding| {
+            let node = self.sources.file(&finding.file)?.node(finding.site.node);
+            node.name().map(|name| name.text.as_str()).or_else(|| Some(node.string()?.trim_start_matches('\\')))
+        };
+        let mut classes = self.audit.findings.iter().filter(|finding| finding.level > Level::Note).filter_map(class_at);
+        classes.any(|class| namespaces().any(|namespace| !namespace.is_empty() && class.starts_with(namespace)))
+    }
 }

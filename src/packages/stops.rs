@@ -6,7 +6,7 @@
 use super::{
     Demand, Stop, Upgrade, UpgradeError,
     catalog::Catalog,
-    resolver::{Goal, Settled, settle},
+    resolver::{Goal, Hindrance, Settled, settle},
 };
 use crate::{
     api::{Libraries, Library},
@@ -200,9 +200,11 @@ impl Itinerary<'_> {
         }
         let locked = self.composer().locked(package).and_then(LockedPackage::parsed_version);
         let solved = self.last.versions().find(|(solved, _)| solved.name == *package).map(|(_, version)| version);
-        // A move that is asked for is scanned even while it is blocked: no findings would read as nothing to do.
+        // A move that another package holds up is scanned all the same. One that this Laravel or PHP excludes is not.
+        let aside = self.last.aside(&self.catalog.package(package)).filter(|_| self.last.goal.demands.contains(demand));
+        let is_excluded = aside.is_some_and(|aside| matches!(aside.why, Hindrance::NoRelease));
         let new = locked.into_iter().chain(solved).find(|version| demand.versions().contains(&version.rank()));
-        let new = new.unwrap_or_else(|| lowest.clone());
+        let new = new.unwrap_or_else(|| if is_excluded { old.clone() } else { lowest.clone() });
         let last = stops.len() - 1;
         for (position, stop) in stops.iter_mut().enumerate() {
             let is_kept = stop.version(package).is_some_and(|present| match position {

@@ -12,6 +12,9 @@ use crate::{
     scan::Auditor,
 };
 
+/// In bytes of code. A second scan doubles the time of an audit.
+const LARGE_APP: usize = 2 << 20;
+
 pub struct Examination<'p> {
     project: &'p OpenProject<'p>,
     analysis: Arc<Analysis>,
@@ -28,21 +31,25 @@ impl Examination<'_> {
         &self.analysis.report
     }
 
-    /// How many errors the app has on its present version, besides those of the audit. This takes a second scan.
-    pub fn already_broken(&self, control: &Control) -> usize {
+    /// How many errors the app has on its present version, besides those of the audit. This takes a second scan,
+    /// which a large app gets only if `is_thorough`.
+    pub fn already_broken(&self, is_thorough: bool, control: &Control) -> Option<usize> {
         let (project, Analysis { upgrade, sources, report, .. }) = (self.project, &*self.analysis);
         let composer = &project.project.composer;
         // With `--from`, the Composer files may be past the start.
         if upgrade.from == upgrade.to || upgrade.from_source == VersionSource::Argument {
-            return 0;
+            return Some(0);
+        }
+        if !is_thorough && sources.files.iter().map(|file| file.source.len()).sum::<usize>() > LARGE_APP {
+            return None;
         }
         let present = Target { to: Some(upgrade.from.to_string()), ..Target::default() };
-        let Ok(present) = Upgrade::plan(&project.kb, composer, &present) else { return 0 };
+        let Ok(present) = Upgrade::plan(&project.kb, composer, &present) else { return Some(0) };
         let reported: HashSet<_> = report.findings.iter().map(|found| (&found.file, found.line, &found.rule)).collect();
         let auditor = Auditor::for_errors(&project.kb, &present).ignoring(project.settings.ignores());
         let audit = auditor.audit(composer, sources, control);
         let errors = audit.findings.iter().filter(|found| found.level == Level::Error);
-        errors.filter(|found| !reported.contains(&(&found.file, found.line, &found.rule))).count()
+        Some(errors.filter(|found| !reported.contains(&(&found.file, found.line, &found.rule))).count())
     }
 
     /// The edits of each group.

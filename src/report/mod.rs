@@ -67,7 +67,7 @@ pub struct Report {
     pub baselined_checks: BTreeSet<String>,
     /// The further errors that the app has on its present version. Only the formats for people look for them.
     #[serde(skip)]
-    pub already_broken: usize,
+    pub already_broken: Option<usize>,
     #[serde(skip)]
     pub scope: Scope,
     /// What was fetched or checked less than it could have been.
@@ -130,7 +130,7 @@ impl Report {
             outdated_php,
             baselined_packages: BTreeSet::new(),
             baselined_checks: BTreeSet::new(),
-            already_broken: 0,
+            already_broken: Some(0),
             warnings: Vec::new(),
             scope,
         };

@@ -262,12 +262,15 @@ impl View<'_> {
             });
         }
         remarks.extend(self.notices.iter().map(|notice| super::printable(notice)));
-        if self.already_broken > 0 {
-            let (errors, project) = (counted(self.already_broken, "more error"), &self.invocation.project);
-            let are = if self.already_broken == 1 { "is" } else { "are" };
-            remarks
-                .push(format!("{errors} {are} already there on Laravel {from}: `ascend audit{project} --to {from}`."));
-        }
+        let command = format!("`ascend audit{} --to {from}`", self.invocation.project);
+        remarks.extend(match self.already_broken {
+            None => Some(format!("For the errors that are already there on Laravel {from}, run {command}.")),
+            Some(0) => None,
+            Some(count) => {
+                let (errors, are) = (counted(count, "more error"), if count == 1 { "is" } else { "are" });
+                Some(format!("{errors} {are} already there on Laravel {from}: {command}."))
+            }
+        });
         remarks
     }
 }

@@ -21,6 +21,7 @@ mod fix_engine;
 mod fix_imports;
 mod fix_kinds;
 mod fix_overlaps;
+mod fix_packages;
 mod fix_properties;
 mod fix_safety;
 mod fix_seeders;

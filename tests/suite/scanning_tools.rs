@@ -141,7 +141,8 @@ fn a_scan_after_the_lock_file_has_moved_says_how_to_check_that_step() {
 
 #[test]
 fn the_checklist_leaves_out_what_is_already_installed() {
-    let data = call(&locked_at_10(), "generate_upgrade_checklist", json!({"from": 9, "to": 10}));
+    let app = locked_at_10().with("app/Welcome.php", "<?php echo __('auth.failed');");
+    let data = call(&app, "generate_upgrade_checklist", json!({"from": 9, "to": 10}));
     assert_eq!(column(&data["checklist"], "kind"), ["code", "manual", "verify"]);
     assert!(data["checklist"][1]["advice"].is_string());
     assert_eq!(data["checklist"][2]["commands"][1], "vendor/bin/pest");
