@@ -147,6 +147,11 @@ fn modifiers_that_the_new_column_cannot_take_or_may_not_have_had_are_not_restate
             "$table->text('a')->change();",
             "condition",
         ),
+        (
+            "if (DB::getDriverName() === 'sqlite') { $table->string('a'); } else { $table->string('a')->nullable(); }",
+            "$table->string('a', 5)->change();",
+            "condition",
+        ),
         ("$a = $table->string('a'); if ($x) { $a->nullable(); }", "$table->text('a')->change();", "condition"),
     ] {
         assert_suggested("10", "11", &migrations(WITH_DBAL, create, change), reason);

@@ -60,7 +60,9 @@ final class Binary
     {
         $command = $this->process($arguments)->getCommandLine();
         $pipes = [];
-        $process = proc_open($command, [STDIN, STDOUT, STDERR], $pipes, $this->folder, $this->variables);
+        /** @var array<string, string> $named proc_open() would pass the value of a numeric name without that name. */
+        $named = array_filter($this->variables, 'is_string', ARRAY_FILTER_USE_KEY);
+        $process = proc_open($command, [STDIN, STDOUT, STDERR], $pipes, $this->folder, $named);
         if ($process === false) {
             throw new AscendException("{$command} could not be started.");
         }

@@ -290,7 +290,9 @@ impl<'a> Blueprint<'_, 'a> {
         let lost = existing.map(|old| {
             old.modifiers.clone().into_iter().filter(|(modifier, _)| is_dropped(modifier)).collect::<Vec<_>>()
         });
-        let has_variants = self.table.has_variants || existing.is_some_and(|old| old.has_variants);
+        let on_sqlite = self.schema.on_sqlite.get(&(self.key.clone(), column.name.clone()));
+        let varies = |old: &Column| old.has_variants || on_sqlite.is_some_and(|other| other.modifiers != old.modifiers);
+        let has_variants = self.table.has_variants || existing.is_some_and(varies);
         let loses = |modifiers: &[&str]| lost.iter().flatten().any(|(modifier, _)| modifiers.contains(modifier));
         let doubt = match existing {
             _ if has_variants || column.has_variants => Some("Which modifiers the column has depends on a condition."),

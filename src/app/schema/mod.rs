@@ -53,6 +53,8 @@ pub struct Schema<'a> {
     referrers: FxHashMap<String, BTreeSet<TableKey>>,
     /// What `config/database.php` falls back on; the environment may name another.
     pub default_connection: Option<String>,
+    /// The columns as a branch for SQLite defines them, by table and name.
+    on_sqlite: FxHashMap<(TableKey, String), Column>,
     change_keeps_modifiers: bool,
     /// Kept only by [`lines_of`].
     lines: Option<Vec<Line<'a>>>,

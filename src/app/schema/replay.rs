@@ -5,7 +5,7 @@ use std::{
     collections::{BTreeSet, HashSet},
 };
 
-use super::{DEFAULT_CONNECTION, Line, Schema, Table, TableKey, alter, blueprint::Blueprint};
+use super::{Column, DEFAULT_CONNECTION, Line, Schema, Table, TableKey, alter, blueprint::Blueprint};
 use crate::{
     app::topic::Topic,
     php::{Key, Keyword, Kind, MemberKind, Name, Node, Operator, PhpFile},
@@ -217,7 +217,14 @@ impl<'a> Replay<'_, 'a> {
     fn aside(&mut self, block: Node<'a>, scope: &Scope<'_, 'a>, place: &Place) {
         let (tables, losses) = (self.schema.tables.clone(), std::mem::take(&mut self.schema.losses));
         self.visit(block, scope, &place.conditional());
-        self.schema.tables = tables;
+        for (key, table) in std::mem::replace(&mut self.schema.tables, tables) {
+            let before = self.schema.tables.get(&key).map_or(&[][..], |table| &table.columns);
+            let is_new = |column: &Column| {
+                before.iter().all(|old| (&old.name, &old.modifiers) != (&column.name, &column.modifiers))
+            };
+            let changed = table.columns.into_iter().filter(is_new);
+            self.schema.on_sqlite.extend(changed.map(|column| ((key.clone(), column.name.clone()), column)));
+        }
         for (table, in_branch) in std::mem::replace(&mut self.schema.losses, losses) {
             self.schema.losses.entry(table).or_default().extend(in_branch);
         }
