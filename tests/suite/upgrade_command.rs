@@ -5,6 +5,7 @@
 
 use std::{
     fs,
+    os::unix::process::CommandExt,
     path::Path,
     process::{Command, Stdio},
     thread,
@@ -235,6 +236,14 @@ fn a_kill_leaves_no_child_and_the_next_run_goes_on() {
             shop(&format!("if (LARAVEL > 8 && !is_file(getenv('HOME') . '/pid')) {{ {hang} }} return 3;")),
         );
         let mut command = ascend(site.app.path());
+        // A shell's background job ignores SIGINT, and would hand that down.
+        // SAFETY: `signal` may be called between fork and exec.
+        unsafe {
+            command.pre_exec(|| {
+                libc::signal(libc::SIGINT, libc::SIG_DFL);
+                Ok(())
+            })
+        };
         let mut driver = site.with_environment(&mut command).arg("upgrade").stderr(Stdio::null()).spawn().unwrap();
         let grandchild = || fs::read_to_string(&pid_file).unwrap_or_default();
         wait_for("the tests start", || grandchild().ends_with('\n'));
