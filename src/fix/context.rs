@@ -18,10 +18,10 @@ use crate::{
     app::App,
     kb::{KnowledgeBase, Remedy, Rule},
     packages::Upgrade,
-    php::{Key, KeyMap, Kind, Node, PhpFile, Span},
+    php::{Key, Kind, Node, PhpFile, Span},
     project::Sources,
     scan::{Audit, Finding, Suppressions},
-    semantic::{World, index::AppClass},
+    semantic::World,
 };
 
 pub(super) struct Context<'a> {
@@ -34,8 +34,6 @@ pub(super) struct Context<'a> {
     api: Arc<Api>,
     app: OnceCell<App<'a>>,
     worlds: OnceCell<Vec<World<'a>>>,
-    /// The app's classes, by each parent, interface and trait that they name.
-    children: OnceCell<KeyMap<Vec<AppClass<'a>>>>,
     /// By a file's path and the start of a region.
     imports: RefCell<HashMap<(&'a str, u32), Rc<Imports<'a>>>>,
     pub region_wide: RefCell<HashMap<Renaming<'a>, Option<Rc<Draft<'a>>>>>,
@@ -74,22 +72,9 @@ impl<'a> Context<'a> {
         for (rule, stop) in upgrade.rules(kb) {
             rules.entry(&rule.id).or_default().push((rule, stop));
         }
-        let (shared, app, worlds, children, imports, region_wide, suppressed_files) = Default::default();
+        let (shared, app, worlds, imports, region_wide, suppressed_files) = Default::default();
         let (api, suppressions) = (audit.api.clone(), audit.suppressions.clone());
-        Self {
-            upgrade,
-            sources,
-            shared,
-            rules,
-            suppressions,
-            api,
-            app,
-            worlds,
-            children,
-            imports,
-            region_wide,
-            suppressed_files,
-        }
+        Self { upgrade, sources, shared, rules, suppressions, api, app, worlds, imports, region_wide, suppressed_files }
     }
 
     /// The first remedy whose edits are safe, or else the first that has any. The file must parse cleanly.
@@ -186,22 +171,6 @@ impl<'a> Context<'a> {
 
     pub fn app(&'a self) -> &'a App<'a> {
         self.app.get_or_init(|| App::new(&self.api, self.sources))
-    }
-
-    /// The app's classes that name this one as their parent, interface or trait.
-    pub fn children_of(&'a self, class: Key) -> &'a [AppClass<'a>] {
-        let all = self.children.get_or_init(|| {
-            let mut children: KeyMap<Vec<AppClass>> = KeyMap::default();
-            for file in self.files() {
-                for class in &file.classes {
-                    for name in class.parent.iter().chain(&class.traits).chain(&class.interfaces) {
-                        children.entry(name.key).or_default().push(AppClass { file, class });
-                    }
-                }
-            }
-            children
-        });
-        all.get(&class).map_or(&[], Vec::as_slice)
     }
 
     /// The app's classes together with the libraries of one stop.

@@ -13,24 +13,12 @@ use crate::{
     },
 };
 
-/// The app's classes that extend, implement or use this one, at any depth.
-pub(super) fn descendants<'a>(context: &'a Context<'a>, class: Key) -> Vec<AppClass<'a>> {
-    let (mut found, mut seen, mut pending) = (Vec::new(), KeySet::from_iter([class]), vec![class]);
-    while let Some(parent) = pending.pop() {
-        for &child in context.children_of(parent).iter().filter(|child| seen.insert(child.class.name.key)) {
-            pending.push(child.class.name.key);
-            found.push(child);
-        }
-    }
-    found
-}
-
 /// A file that no edit can reach, and that names a class or one of its descendants, and these words.
 pub(super) fn unread_relative<'a>(context: &'a Context<'a>, class: &Class, words: &[&str]) -> Option<&'a str> {
     let with = |name: &str| context.unread_file_with(&[&[name], words].concat());
     context.unread_file_with(words)?;
     with(class.name.short())
-        .or_else(|| descendants(context, class.name.key).iter().find_map(|child| with(child.class.name.short())))
+        .or_else(|| context.app().descendants(class.name.key).iter().find_map(|child| with(child.class.name.short())))
 }
 
 /// The app's declarations that PHP holds to the signature of this method or property.
@@ -42,7 +30,7 @@ pub(super) fn overrides<'a>(context: &'a Context<'a>, declaration: Node<'a>, kin
             || descendant.class.parent.as_ref().is_some_and(|parent| world.is_a(parent.key, class.name.key))
     };
     let mut seen = std::collections::HashSet::from([declaration]);
-    let members = descendants(context, class.name.key).into_iter().filter(is_held);
+    let members = context.app().descendants(class.name.key).into_iter().filter(is_held);
     let members = members.filter_map(|descendant| world.real(descendant.class.name.key, kind, declaration.key()));
     members.filter(|found| found.node().is_some_and(|node| seen.insert(node))).collect()
 }
@@ -70,7 +58,7 @@ fn family<'a>(context: &'a Context<'a>, class: Key, kind: MemberKind, member: Ke
     while let Some(relative) = pending.pop() {
         let lineage = context.start().lineage(relative);
         let ancestors = lineage.links.iter().filter_map(|link| context.app().class(link.class.key())).filter(has_part);
-        let relatives = ancestors.chain(context.children_of(relative).iter().copied());
+        let relatives = ancestors.chain(context.app().children_of(relative).iter().copied());
         pending.extend(relatives.map(|other| other.class.name.key).filter(|other| family.insert(*other)));
     }
     family

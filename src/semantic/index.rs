@@ -36,6 +36,8 @@ pub struct AppIndex<'a> {
     aliases: KeyMap<Name>,
     /// The classes that use each trait.
     trait_users: KeyMap<Vec<Key>>,
+    /// The classes that name each parent, interface and trait.
+    children: OnceLock<KeyMap<Vec<AppClass<'a>>>>,
     /// The classes that declare each method or property.
     declarers: OnceLock<KeyMap<Vec<Key>>>,
     /// `config/`, unless the app keeps those files elsewhere.
@@ -53,10 +55,21 @@ const OTHER_ALIASES: [&str; 6] = ["Arr", "Benchmark", "Js", "Number", "Str", "Ur
 impl<'a> AppIndex<'a> {
     pub fn new(api: &Api, sources: &'a Sources) -> Self {
         let files: Vec<&PhpFile> = sources.files.iter().map(AsRef::as_ref).filter(|file| !is_stub(api, file)).collect();
-        let (classes, globals, aliases, trait_users, declarers, config, uses) = Default::default();
+        let (classes, globals, aliases, trait_users, children, declarers, config, uses) = Default::default();
         let config_folder = config_folder(&files);
-        let mut index =
-            Self { sources, files, classes, globals, aliases, trait_users, declarers, config_folder, config, uses };
+        let mut index = Self {
+            sources,
+            files,
+            classes,
+            globals,
+            aliases,
+            trait_users,
+            children,
+            declarers,
+            config_folder,
+            config,
+            uses,
+        };
         for &file in &index.files {
             for class in &file.classes {
                 index.classes.entry(class.name.key).or_insert(AppClass { file, class });
@@ -173,6 +186,35 @@ impl<'a> AppIndex<'a> {
         self.trait_users.get(&name).map_or(&[], Vec::as_slice)
     }
 
+    /// The classes that name this one as their parent, interface or trait.
+    pub fn children_of(&self, class: Key) -> &[AppClass<'a>] {
+        reads::note(reads::uses_of(class));
+        let all = || {
+            let mut children: KeyMap<Vec<AppClass>> = KeyMap::default();
+            for &file in &self.files {
+                for class in &file.classes {
+                    for name in class.parent.iter().chain(&class.traits).chain(&class.interfaces) {
+                        children.entry(name.key).or_default().push(AppClass { file, class });
+                    }
+                }
+            }
+            children
+        };
+        self.children.get_or_init(all).get(&class).map_or(&[], Vec::as_slice)
+    }
+
+    /// The classes that extend, implement or use this one, at any depth.
+    pub fn descendants(&self, class: Key) -> Vec<AppClass<'a>> {
+        let (mut found, mut seen, mut pending) = (Vec::new(), KeySet::from_iter([class]), vec![class]);
+        while let Some(parent) = pending.pop() {
+            for &child in self.children_of(parent).iter().filter(|child| seen.insert(child.class.name.key)) {
+                pending.push(child.class.name.key);
+                found.push(child);
+            }
+        }
+        found
+    }
+
     pub fn declarers(&self, member: Key) -> &[Key] {
         reads::note(member);
         let all = || {
@@ -219,16 +261,13 @@ impl<'a> AppIndex<'a> {
 
     /// These classes, with all that inherit from them or stand for them.
     pub(crate) fn with_descendants(&self, mut classes: KeySet) -> KeySet {
-        let mut children: KeyMap<Vec<Key>> = KeyMap::default();
-        for class in self.files.iter().flat_map(|file| &file.classes) {
-            for name in class.parent.iter().chain(&class.traits).chain(&class.interfaces) {
-                children.entry(name.key).or_default().push(class.name.key);
-            }
-        }
-        self.aliases.iter().for_each(|(alias, class)| children.entry(class.key).or_default().push(*alias));
+        let mut aliases: KeyMap<Vec<Key>> = KeyMap::default();
+        self.aliases.iter().for_each(|(alias, class)| aliases.entry(class.key).or_default().push(*alias));
         let mut pending: Vec<Key> = classes.iter().copied().collect();
         while let Some(class) = pending.pop() {
-            pending.extend(children.get(&class).into_iter().flatten().filter(|child| classes.insert(**child)));
+            let children = self.children_of(class).iter().map(|child| child.class.name.key);
+            let heirs = children.chain(aliases.get(&class).into_iter().flatten().copied());
+            pending.extend(heirs.filter(|heir| classes.insert(*heir)));
         }
         classes
     }

@@ -3,9 +3,10 @@
 use super::{
     AppIndex, World,
     evaluate::argument,
+    index::AppClass,
     inflect::{plural, snake},
 };
-use crate::php::{Builtin, Key, Kind, MemberKind, Node};
+use crate::php::{Builtin, Key, Kind, Member, MemberKind, Node};
 
 #[derive(Clone, Copy)]
 pub struct Model<'i, 'a> {
@@ -55,8 +56,19 @@ impl<'i, 'a> Model<'i, 'a> {
         Some(format!("{}_{}", snake(self.short_name), self.key()?))
     }
 
+    /// False also where it has them only at times.
     pub fn has_timestamps(self) -> bool {
-        self.property("timestamps").is_none_or(|value| value.kind() != Kind::False)
+        let returned = self.method("usesTimestamps").into_iter().flat_map(Node::returned_values);
+        // Other methods turn them off around one save, which says nothing of the model.
+        let sets_up =
+            |member: &&Member| member.name.text == "__construct" || member.name.text.starts_with("initialize");
+        let setups = self.app.ancestry(self.class).into_iter().flat_map(|AppClass { file, class }| {
+            class.members.iter().filter(sets_up).map(move |member| file.node(member.node))
+        });
+        let assigned =
+            setups.flat_map(|setup| setup.all_named(Key::exact("timestamps"))).filter_map(Node::assigned_value);
+        self.property("timestamps").is_none_or(|value| !matches!(value.kind(), Kind::False | Kind::Null))
+            && returned.chain(assigned).all(|value| value.kind() == Kind::True)
     }
 
     /// The column that a constant such as `CREATED_AT` names.
@@ -76,7 +88,12 @@ impl<'i, 'a> Model<'i, 'a> {
 
     /// What `$casts` or `casts()` gives a column.
     pub fn cast(self, column: &str) -> Option<Node<'a>> {
-        let arrays = self.method("casts").into_iter().flat_map(Node::subtree).filter(|node| node.kind() == Kind::Array);
+        let inherited = |method: &Node<'a>| {
+            method.all_named(method.key()).find(|call| call.kind() == Kind::StaticCall)?;
+            self.app.member(method.enclosing_class()?.parent.as_ref()?.key, MemberKind::Method, method.key())
+        };
+        let methods = std::iter::successors(self.method("casts"), inherited).take(super::world::MAX_LINKS);
+        let arrays = methods.flat_map(Node::subtree).filter(|node| node.kind() == Kind::Array);
         arrays
             .chain(self.property("casts"))
             .find_map(|casts| self.app.item(casts, column))

@@ -4,7 +4,6 @@ use crate::{
     fix::{
         context::{Context, Place},
         draft::Draft,
-        hierarchy::descendants,
         layout::{
             before, comments_in, declaration_end, indent_at, mark_at, name_span, own_line_start, past_comment,
             previous_code,
@@ -99,7 +98,7 @@ fn lists_all(list: Node, columns: Node) -> bool {
 
 /// Why the casts may reach other columns than `$dates` did.
 fn doubt<'a>(context: &'a Context<'a>, model: &Class, dates: Node<'a>, list: Node<'a>) -> Option<String> {
-    let (world, children) = (context.target(), descendants(context, model.name.key));
+    let (world, children) = (context.target(), context.app().descendants(model.name.key));
     for child in &children {
         let declaration = |key| world.real(child.class.name.key, MemberKind::Property, key);
         let child_dates = declaration(dates.key()).and_then(|found| found.node()).filter(|found| *found != dates);

@@ -5,7 +5,7 @@ use crate::{
         certainty::{is_typed_parameter, sources_of},
         context::{Context, Place},
         draft::Draft,
-        hierarchy::{descendants, rival_of_call},
+        hierarchy::rival_of_call,
         layout::{name_span, open_parenthesis},
     },
     php::{Key, Kind, Node, Role, Span},
@@ -56,6 +56,6 @@ fn is_never_queued<'a>(context: &'a Context<'a>, job: Inferred) -> bool {
         !lineage.has_unknown_parent && !lineage.contains(SHOULD_QUEUE)
     };
     let with_descendants =
-        |class| descendants(context, class).into_iter().map(|child| child.class.name.key).chain([class]);
+        |class| context.app().descendants(class).into_iter().map(|child| child.class.name.key).chain([class]);
     job.builtin.is_empty() && job.has_classes() && job.classes().flat_map(with_descendants).all(is_plain)
 }

@@ -4,7 +4,6 @@ use crate::{
     fix::{
         context::Place,
         draft::Draft,
-        hierarchy::descendants,
         imports::nodes_in,
         layout::{
             declaration_end, indent_at, indent_unit, name_span, own_line_start, past_comment, prepend, previous_code,
@@ -56,7 +55,7 @@ pub(super) fn string_key_type<'a>(
     let indent = indent_at(file, node.span().start);
     draft.insert(file, past_comment(file, end), format!("\n\n{indent}protected $keyType = 'string';"));
     let table_of = |class| context.target().model(class).and_then(|model| model.table());
-    for child in descendants(context, model.name.key) {
+    for child in context.app().descendants(model.name.key) {
         let declares = |name: &str| child.class.member(MemberKind::Property, Key::exact(name)).is_some();
         let has_other_table = table_of(child.class.name.key) != table_of(model.name.key);
         if !declares("keyType") && (has_other_table || declares("primaryKey") || declares("incrementing")) {

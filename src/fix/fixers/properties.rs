@@ -4,7 +4,7 @@ use crate::{
     fix::{
         context::{Context, Place},
         draft::Draft,
-        hierarchy::{descendants, unread_relative},
+        hierarchy::unread_relative,
         layout::{
             before, declaration_end, indent_at, is_word, name_span, own_line_start, past_comment, prepend,
             previous_code,
@@ -68,7 +68,8 @@ pub(super) fn declare<'a>(draft: &mut Draft<'a>, Place { node, context, .. }: Pl
 
 /// Whether no code can tell that the property has been declared.
 fn is_unseen<'a>(context: &'a Context<'a>, class: AppClass<'a>, write: Node<'a>) -> bool {
-    let (world, key, children) = (context.target(), class.class.name.key, descendants(context, class.class.name.key));
+    let (world, key, children) =
+        (context.target(), class.class.name.key, context.app().descendants(class.class.name.key));
     let looks_at_properties = |relative: &AppClass| {
         let names = ["property_exists", "get_object_vars", "get_class_vars", "__get", "__isset", "ReflectionClass"];
         let is_listed = |this: Node| {

@@ -5,7 +5,6 @@ use crate::{
         context::{Context, Place},
         draft::Draft,
         expression::is_bitwise_or,
-        hierarchy::descendants,
         moved_class,
     },
     php::{Key, Kind, MemberKind, Node, PhpFile, Role},
@@ -48,11 +47,11 @@ pub(super) fn use_built_in<'a>(draft: &mut Draft<'a>, place: Place<'a, '_>) -> O
         );
     }
     if let Some(reason) =
-        descendants(context, OLD).into_iter().find_map(|class| difference(context, class, has_settings))
+        context.app().descendants(OLD).into_iter().find_map(|class| difference(context, class, has_settings))
     {
         draft.doubt(reason);
     }
-    descendants(context, OLD).iter().for_each(|child| draft.doubt_if_unread_relative(child.class, &["extends"]));
+    context.app().descendants(OLD).iter().for_each(|child| draft.doubt_if_unread_relative(child.class, &["extends"]));
     let note = "Where no proxy is set, the framework trusts the caller on Laravel Cloud and on `on-forge.com` and `on-vapor.com` hosts.";
     draft.review = Some(note.to_owned());
     Some(())

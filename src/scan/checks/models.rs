@@ -3,7 +3,7 @@
 use super::Objection;
 use crate::{
     kb::Level,
-    php::{Builtin, ClassKind, Key, Kind, Node},
+    php::{Builtin, ClassKind, Key, Kind, MemberKind, Node},
     scan::{Clue, Scanner},
     semantic::{model::Model, names::MODEL, usage::Use},
 };
@@ -43,21 +43,33 @@ pub(super) fn dates_without_cast<'a>(scanner: &Scanner<'a>, property: Node<'a>) 
     if ["getDates", "getCasts"].into_iter().filter_map(|name| model.method(name)).any(reads_dates) {
         return None;
     }
-    let timestamps = ["CREATED_AT", "UPDATED_AT"].into_iter().filter(|_| model.has_timestamps());
-    let automatic: Vec<&str> = timestamps.chain(world.is_a(class, SOFT_DELETES).then_some("DELETED_AT")).collect();
-    let is_cast = |column: Node<'a>| match scanner.app.text(column) {
-        Some(name) => {
-            model.cast(&name).is_some()
-                || automatic.iter().any(|constant| model.date_column(constant).as_deref() == Some(&name))
-        }
-        None => column.kind() == Kind::ClassConstant && automatic.contains(&column.written_name()),
-    };
+    // A subclass inherits the list, and may have other casts or timestamps.
+    let has_list = |heir: &Key| scanner.app.member(*heir, MemberKind::Property, property.key()) == Some(property);
+    let heirs = scanner.app.descendants(class).into_iter().map(|heir| heir.class.name.key).filter(has_list);
+    let holders: Vec<Key> = [class].into_iter().chain(heirs).collect();
+    let is_cast = |column: Node<'a>| holders.iter().all(|&holder| becomes_date(scanner, holder, column));
     let written = |column: Node<'a>| column.string().unwrap_or(column.text());
     let uncast = property.initial_value()?.items().map(|(_, column)| column).filter(|column| !is_cast(*column));
     let (items, columns): (Vec<_>, Vec<_>) = uncast.map(|column| (column.id, written(column))).unzip();
     (!columns.is_empty()).then(|| {
         Objection::new(property, Level::Error, format!("`{}`", columns.join("`, `")))
             .with_clue(Clue::UncastDates(items))
+    })
+}
+
+/// Whether a model casts a column, or takes it for a date without being told.
+fn becomes_date<'a>(scanner: &Scanner<'a>, class: Key, column: Node<'a>) -> bool {
+    let world = scanner.target();
+    let Some(model) = world.model(class) else { return false };
+    let timestamps = ["CREATED_AT", "UPDATED_AT"].into_iter().filter(|_| model.has_timestamps());
+    let mut automatic = timestamps.chain(world.is_a(class, SOFT_DELETES).then_some("DELETED_AT"));
+    // Eloquent's own constants are not among the app's.
+    let inherited = || {
+        let name = Some(column.written_name()).filter(|_| column.kind() == Kind::ClassConstant)?;
+        ["CREATED_AT", "UPDATED_AT"].contains(&name).then(|| name.to_ascii_lowercase().into())
+    };
+    scanner.app.text(column).or_else(inherited).is_some_and(|name| {
+        model.cast(&name).is_some() || automatic.any(|constant| model.date_column(constant).as_deref() == Some(&name))
     })
 }
 
