@@ -15,8 +15,6 @@ pub struct Changes {
     members: FxHashMap<(MemberKind, Key), Touch>,
     /// Classes that come, go, change their declaration or are deprecated at the end.
     pub classes: KeySet,
-    /// Members and functions that some class or library has at the end.
-    pub surviving: KeySet,
     /// Each member that a class had before and does not have at the end, with that class.
     former: Vec<(Key, Key)>,
 }
@@ -63,15 +61,10 @@ impl Changes {
         if headers.any(|header| !survives(&header) || is_new(&header) || header.has(row::DEPRECATED)) {
             self.classes.insert(block.key());
         }
-        let mut changed = Vec::new();
-        for row in block.member_rows().iter().map(Row::read).filter(is_relevant) {
-            // Most members stay as they are, and then have no other row in these releases.
-            if survives(&row) && !is_new(&row) && !row.has(row::DEPRECATED) {
-                self.surviving.insert(Key(row.key));
-            } else {
-                changed.push(row);
-            }
-        }
+        // Most members stay as they are, and then have no other row in these releases.
+        let is_changed = |row: &Row| !survives(row) || is_new(row) || row.has(row::DEPRECATED);
+        let changed: Vec<Row> =
+            block.member_rows().iter().map(Row::read).filter(is_relevant).filter(is_changed).collect();
         for rows in changed.chunk_by(|a, b| name_of(a) == name_of(b)) {
             let (name, rows) = (name_of(&rows[0]), rows.iter());
             let (kept, mut has_earlier) = (rows.clone().rfind(|row| survives(row)), false);
@@ -87,7 +80,6 @@ impl Changes {
                 self.former.extend(has_earlier.then_some((name.1, block.key())));
                 continue;
             };
-            self.surviving.insert(name.1);
             if kept.has(row::DEPRECATED) {
                 self.watch(name, Touch::of_users(kept));
             } else if is_new(kept) && !has_earlier {
@@ -103,11 +95,25 @@ impl Api {
         self.changes.get_or_init(|| Arc::new(self.compare(self.start))).clone()
     }
 
+    /// Whether some class or library has a member or function of this name at the last stop.
+    pub fn has_in_the_end(&self, member: Key) -> bool {
+        let all = || {
+            let classes =
+                self.stops().next_back().into_iter().flat_map(|last| {
+                    self.blocks().map(move |block| (block, self.layers[block.library].mask(last.stop)))
+                });
+            let rows = classes.flat_map(|(block, end)| {
+                block.member_rows().iter().map(Row::read).filter(move |row| row.releases & end != 0)
+            });
+            rows.map(|row| Key(row.key)).collect()
+        };
+        self.final_members.get_or_init(all).contains(&member)
+    }
+
     /// Compares the last stop with each up to this one.
     pub fn compare(&self, latest: usize) -> Changes {
         let mut changes = Changes::default();
         let Some(after) = self.stops().next_back() else { return changes };
-        changes.surviving.reserve(14_000);
         for (library, layer) in self.layers.iter().enumerate() {
             let starts = (0..=latest).fold(0, |mask, stop| mask | layer.mask(stop));
             layer.model.blocks(library).for_each(|block| changes.add_class(block, starts, layer.mask(after.stop)));

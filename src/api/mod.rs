@@ -27,7 +27,7 @@ pub use self::{
     recent::RecentApis,
 };
 use self::{libraries::ReleaseMask, model::BlockRef};
-use crate::php::{Key, KeyMap, Name};
+use crate::php::{Key, KeyMap, KeySet, Name};
 pub use crate::version::{FRAMEWORK, PHP};
 
 /// A library, with the position of its release at each stop of an upgrade; none where it is not installed.
@@ -56,6 +56,7 @@ pub struct Api {
     /// Each class to which a package adds macros, with the name of their block.
     macro_blocks: Vec<(Key, Key)>,
     changes: OnceLock<Arc<Changes>>,
+    final_members: OnceLock<KeySet>,
 }
 
 #[derive(Clone, Copy)]
@@ -85,7 +86,15 @@ impl Api {
             .filter(|block| block.name_bytes().ends_with(format::MACROS.as_bytes()))
             .filter_map(|block| Some((Key::of(block.name().strip_suffix(format::MACROS)?), block.key())))
             .collect();
-        Self { layers, start, by_name, namesakes, macro_blocks, changes: OnceLock::new() }
+        Self {
+            layers,
+            start,
+            by_name,
+            namesakes,
+            macro_blocks,
+            changes: OnceLock::new(),
+            final_members: OnceLock::new(),
+        }
     }
 
     /// The same with more libraries. One of them takes the place of a built-in one of its name.

@@ -8,7 +8,7 @@ use crate::{
     kb::Level,
     plan::Step,
     project::{decode, fingerprint, read_data_file, sha256},
-    registry::{Envelope, Error, Examination, Layer, OpenProject, Workspace},
+    registry::{Envelope, Error, Examination, Layer, OpenProject, Recount, Workspace},
     report::{Checkout, Invocation, Report, Selection, View, github, html, markdown, printable, sarif, text},
 };
 
@@ -152,13 +152,17 @@ impl Options {
 
     /// The report is without what the baseline holds.
     fn audit<'p>(&self, project: &'p OpenProject) -> Result<(ManuallyDrop<Examination<'p>>, Report), Error> {
-        let with_present =
-            matches!(self.format(), Format::Text | Format::Markdown | Format::Html) && self.only.is_empty();
+        let recount = match self.format() {
+            _ if !self.only.is_empty() => Recount::Never,
+            Format::Text if !self.all => Recount::IfSmall,
+            Format::Text | Format::Markdown | Format::Html => Recount::Always,
+            Format::Json | Format::Sarif | Format::Github => Recount::Never,
+        };
         let (examination, mut report) = progress::following(|control| {
-            let examination = project.examine(self.app.target(), with_present, control)?;
+            let examination = project.examine(self.app.target(), recount, control)?;
             let mut report = examination.report().clone();
-            if with_present {
-                report.already_broken = examination.already_broken(self.all || self.format() != Format::Text, control);
+            if recount != Recount::Never {
+                report.already_broken = examination.already_broken(control);
             }
             Ok::<_, Error>((ManuallyDrop::new(examination), report))
         })?;

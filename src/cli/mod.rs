@@ -105,7 +105,7 @@ enum Command {
 
 impl GlobalOptions {
     fn settings(&self, flags: Layer) -> Result<Settings, Error> {
-        let [kb_path, sources] = [&self.kb_path, &self.sources].map(|paths| List(paths.clone()));
+        let [kb_path, sources] = [&self.kb_path, &self.sources].map(|paths| List::from_iter(paths.clone()));
         let (online, repository) = (self.online.then_some(true), self.repository.clone());
         Settings::load(Layer { kb_path, sources, online, repository, ..flags }, self.config.as_deref())
     }

@@ -11,7 +11,6 @@ use tracing_subscriber::{
 
 use super::{FAILED, GlobalOptions, print_json};
 use crate::{
-    kb::List,
     local, mcp,
     project::Roots,
     registry::{Capability, Envelope, Error, Layer, Server},
@@ -52,8 +51,8 @@ impl Options {
     pub fn server(&self, global: &GlobalOptions) -> Result<Server, Error> {
         let roots = Roots::of_command(&self.roots)?;
         let flags = Layer {
-            grants: List(self.grants.clone()),
-            deny: List(self.deny.clone()),
+            grants: self.grants.iter().cloned().collect(),
+            deny: self.deny.iter().cloned().collect(),
             api_url: self.api_url.clone(),
             api_catalog: self.api_catalog.clone(),
             ..Layer::default()

@@ -124,7 +124,9 @@ pub(super) fn key<'a>(
                 text.starts_with(&start) && (text.ends_with(&end) || text.contains(&format!("{end}.")))
             })
         };
-        if let Some(file) = context.files().find(|file| file.mentions(&end) && file.root().subtree().any(reads_key)) {
+        let finder = memchr::memmem::Finder::new(&end);
+        let mut files = context.files().filter(|file| finder.find(file.source.as_bytes()).is_some());
+        if let Some(file) = files.find(|file| file.root().subtree().any(reads_key)) {
             draft.doubt(format!("{} reads the setting by its old key.", file.path));
         }
     }

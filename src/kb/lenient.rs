@@ -6,14 +6,23 @@ use serde::{
     Deserialize, Deserializer, Serialize,
     de::{self, IntoDeserializer, MapAccess, SeqAccess, Visitor, value},
 };
+use thin_vec::{ThinVec, thin_vec};
 
 /// A list, whose brackets may be left out around a single item.
+///
+/// It takes one word, since a pattern has some sixty lists of which nearly all are empty.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct List<T>(pub Vec<T>);
+pub struct List<T>(pub ThinVec<T>);
+
+impl<T> FromIterator<T> for List<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        Self(items.into_iter().collect())
+    }
+}
 
 impl<T> Default for List<T> {
     fn default() -> Self {
-        Self(Vec::new())
+        Self(ThinVec::new())
     }
 }
 
@@ -30,22 +39,22 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
         struct ListVisitor<T>(PhantomData<T>);
 
         impl<'de, T: Deserialize<'de>> Visitor<'de> for ListVisitor<T> {
-            type Value = Vec<T>;
+            type Value = ThinVec<T>;
 
             fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.write_str("one item or a list of them")
             }
 
-            fn visit_str<E: de::Error>(self, text: &str) -> Result<Vec<T>, E> {
-                Ok(vec![T::deserialize(text.into_deserializer())?])
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<ThinVec<T>, E> {
+                Ok(thin_vec![T::deserialize(text.into_deserializer())?])
             }
 
-            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Vec<T>, A::Error> {
-                Ok(vec![T::deserialize(value::MapAccessDeserializer::new(map))?])
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<ThinVec<T>, A::Error> {
+                Ok(thin_vec![T::deserialize(value::MapAccessDeserializer::new(map))?])
             }
 
-            fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Vec<T>, A::Error> {
-                Vec::deserialize(value::SeqAccessDeserializer::new(items))
+            fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<ThinVec<T>, A::Error> {
+                ThinVec::deserialize(value::SeqAccessDeserializer::new(items))
             }
         }
 

@@ -52,7 +52,7 @@ impl MigrationPattern {
         let arrival = |span: &Span| Arrival { package: FRAMEWORK.to_owned(), version: span.to };
         let arrivals: Vec<Arrival> = head.applies_to_versions.iter().map(arrival).collect();
         let rule = Rule { arrival: arrivals.first().cloned(), json: Some(json), ..typed(&fields.into())? };
-        Ok(Self { rule, arrivals, optional: head.optional, changes: head.changes.0 })
+        Ok(Self { rule, arrivals, optional: head.optional, changes: head.changes.0.into() })
     }
 }
 

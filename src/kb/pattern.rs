@@ -41,15 +41,15 @@ pub struct Pattern {
     pub php_attribute: Names,
     pub operator: List<Sign>,
     pub number: Option<Count>,
-    pub string_matches: Option<LazyRegex>,
-    pub name_matches: Option<LazyRegex>,
+    pub string_matches: Option<Box<LazyRegex>>,
+    pub name_matches: Option<Box<LazyRegex>>,
     pub strict_types: Option<bool>,
 
     pub on: Types,
     /// The method's name alone tells the class, so that an unknown receiver still earns a warning.
     pub distinctive: bool,
     pub extends: Types,
-    pub args: BTreeMap<Slot, Pattern>,
+    pub args: BTreeMap<Slot, Box<Pattern>>,
     pub arg_count: Option<Count>,
     pub receiver: List<Pattern>,
     pub chain_has: Names,
@@ -65,7 +65,7 @@ pub struct Pattern {
     pub modifiers: Names,
     pub on_tag: Names,
     pub has_attribute: List<Pattern>,
-    pub keyed: BTreeMap<String, Pattern>,
+    pub keyed: BTreeMap<String, Box<Pattern>>,
     pub item: List<Pattern>,
     pub item_of: List<Pattern>,
     pub used_as: List<Usage>,
@@ -80,7 +80,7 @@ pub struct Pattern {
     pub earlier: List<Pattern>,
     pub later: List<Pattern>,
     pub guarded_by: List<Pattern>,
-    pub matches: Option<LazyRegex>,
+    pub matches: Option<Box<LazyRegex>>,
     pub files: Names,
     pub any: List<Pattern>,
     pub all: List<Pattern>,
@@ -141,7 +141,7 @@ impl Pattern {
             ])
             .flat_map(|list| list.iter());
         std::iter::once(self)
-            .chain(nested.chain(self.args.values()).chain(self.keyed.values()).flat_map(Self::walk))
+            .chain(nested.chain(self.args.values().chain(self.keyed.values()).map(Box::as_ref)).flat_map(Self::walk))
             .collect()
     }
 }
@@ -170,12 +170,12 @@ impl Names {
 #[schemars(!from, with = "List<String>")]
 pub struct Types {
     pub builtin: Builtin,
-    pub classes: Vec<Key>,
-    pub written: Vec<String>,
+    pub classes: List<Key>,
+    pub written: List<String>,
 }
 
 impl From<List<String>> for Types {
-    fn from(List(written): List<String>) -> Self {
+    fn from(written: List<String>) -> Self {
         let keywords = written.iter().filter_map(|name| Builtin::from_keyword(name));
         let classes = written.iter().filter(|name| Builtin::from_keyword(name).is_none()).map(|name| Key::of(name));
         Self { builtin: keywords.collect(), classes: classes.collect(), written }
@@ -404,7 +404,7 @@ impl From<String> for LazyRegex {
 impl LazyRegex {
     pub(super) fn for_files<'de, D: Deserializer<'de>>(deserializer: D) -> Result<List<Self>, D::Error> {
         let regexes = List::<Self>::deserialize(deserializer)?.0.into_iter();
-        Ok(List(regexes.map(|regex| Self { is_multi_line: true, ..regex }).collect()))
+        Ok(regexes.map(|regex| Self { is_multi_line: true, ..regex }).collect())
     }
 
     pub fn get(&self) -> Result<&Regex, &regex::Error> {

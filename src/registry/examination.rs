@@ -6,9 +6,9 @@ use super::{Error, OpenProject, workspace::Analysis};
 use crate::{
     fix::{self, Snippet},
     kb::Level,
-    packages::{Target, Upgrade, VersionSource},
+    packages::{Target, Upgrade, VersionSource, current_laravel},
     plan::Plan,
-    project::{Control, workers},
+    project::{Control, Sources, workers},
     report::{Group, Report},
     scan::Auditor,
 };
@@ -16,25 +16,39 @@ use crate::{
 /// In bytes of code. A second scan doubles the time of an audit.
 const LARGE_APP: usize = 2 << 20;
 
+/// Whether to count the errors that an app has on its present version.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Recount {
+    Never,
+    IfSmall,
+    Always,
+}
+
 pub struct Examination<'p> {
     project: &'p OpenProject<'p>,
     analysis: Arc<Analysis>,
+    is_recounted: bool,
     /// The upgrade that stays on the app's version, if its errors are to be counted.
     present: Option<Upgrade>,
 }
 
 impl OpenProject<'_> {
-    pub fn examine(&self, asked: Target, with_present: bool, control: &Control) -> Result<Examination<'_>, Error> {
-        let mut present = None;
-        let meanwhile = |upgrade: &Upgrade| present = with_present.then(|| self.present_of(upgrade)).flatten();
+    pub fn examine(&self, asked: Target, recount: Recount, control: &Control) -> Result<Examination<'_>, Error> {
+        let (mut is_recounted, mut present) = (false, None);
+        // With these, the Composer files may be past the start.
+        let starts_today = matches!(self.target(asked.clone()), Target { from: None, since: None, .. });
+        let meanwhile = |sources: &Sources| {
+            let is_small = || sources.files.iter().map(|file| file.source.len()).sum::<usize>() <= LARGE_APP;
+            is_recounted = recount == Recount::Always || (recount == Recount::IfSmall && is_small());
+            present = (is_recounted && starts_today).then(|| self.present()).flatten();
+        };
         let analysis = self.analyse_while(asked, control, meanwhile)?;
-        Ok(Examination { project: self, analysis, present })
+        Ok(Examination { project: self, analysis, is_recounted, present })
     }
 
-    fn present_of(&self, upgrade: &Upgrade) -> Option<Upgrade> {
-        // With `--from`, the Composer files may be past the start.
-        (upgrade.from != upgrade.to && upgrade.from_source != VersionSource::Argument).then_some(())?;
-        let target = Target { to: Some(upgrade.from.to_string()), ..Target::default() };
+    fn present(&self) -> Option<Upgrade> {
+        let (laravel, _) = current_laravel(&self.project.composer).ok()?;
+        let target = Target { to: Some(laravel.to_string()), ..Target::default() };
         let present = Upgrade::plan(&self.kb, &self.project.composer, &target).ok()?;
         // The knowledge that this loads stays loaded.
         Auditor::for_errors(&self.kb, &present);
@@ -47,15 +61,14 @@ impl Examination<'_> {
         &self.analysis.report
     }
 
-    /// How many errors the app has on its present version, besides those of the audit. This takes a second scan,
-    /// which a large app gets only if `is_thorough`.
-    pub fn already_broken(&self, is_thorough: bool, control: &Control) -> Option<usize> {
-        let (project, Analysis { sources, report, .. }) = (self.project, &*self.analysis);
+    /// How many errors the app has on its present version, besides those of the audit. None if they are not counted.
+    pub fn already_broken(&self, control: &Control) -> Option<usize> {
+        let (project, Analysis { sources, report, upgrade, .. }) = (self.project, &*self.analysis);
         let composer = &project.project.composer;
-        let Some(present) = &self.present else { return Some(0) };
-        if !is_thorough && sources.files.iter().map(|file| file.source.len()).sum::<usize>() > LARGE_APP {
-            return None;
+        if upgrade.from == upgrade.to || upgrade.from_source == VersionSource::Argument || upgrade.since.is_some() {
+            return Some(0);
         }
+        let Some(present) = &self.present else { return self.is_recounted.then_some(0) };
         let reported: HashSet<_> = report.findings.iter().map(|found| (&found.file, found.line, &found.rule)).collect();
         let auditor = Auditor::for_errors(&project.kb, present).ignoring(project.settings.ignores());
         let audit = auditor.audit(composer, sources, control);

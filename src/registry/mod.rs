@@ -21,7 +21,7 @@ pub use self::{
     call::Call,
     capability::{Capability, Grants, Policy},
     envelope::{Envelope, Error, ErrorCode},
-    examination::Examination,
+    examination::{Examination, Recount},
     inspection::{Certainty, location, sample},
     offers::{Effect, ListedTool, Prompt, Resource, Tool},
     redaction::Redactor,

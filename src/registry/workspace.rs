@@ -183,12 +183,12 @@ impl OpenProject<'_> {
         self.analyse_while(asked, control, |_| {})
     }
 
-    /// `meanwhile` runs once the upgrade is known, on a worker that is free.
+    /// `meanwhile` runs once the files are read, while the upgrade may still be worked out.
     pub(super) fn analyse_while(
         &self,
         asked: Target,
         control: &Control,
-        meanwhile: impl FnOnce(&Upgrade) + Send,
+        meanwhile: impl FnOnce(&Sources) + Send,
     ) -> Result<Arc<Analysis>, Error> {
         let (key, composer) = ((self.project.root().to_owned(), self.target(asked)), &self.project.composer);
         let (ignores, rates) = (self.settings.ignores(), self.settings.rates());
@@ -202,13 +202,13 @@ impl OpenProject<'_> {
         // One worker loads the knowledge, which stays loaded, while the others start on the files.
         let prepare = || {
             let upgrade = self.upgrade(key.1.clone()).inspect_err(|_| control.cancel())?;
-            rayon::join(|| known.is_none().then(|| _ = self.plan(&upgrade)), || meanwhile(&upgrade));
+            known.is_none().then(|| self.plan(&upgrade));
             let packages = upgrade.resolution.verdicts.clone();
             // A library goes on testing its older PHP versions.
             let pins = if composer.is_library() { Vec::new() } else { self.project.php_pins() };
             Ok::<_, Error>((packages, packages::outdated_pins(pins, upgrade.php), upgrade))
         };
-        let (prepared, sources) = workers().join(prepare, || self.sources(control));
+        let (prepared, sources) = workers().join(prepare, || self.sources(control).inspect(meanwhile));
         let ((mut packages, outdated_php, upgrade), mut sources) = (prepared?, sources?);
         self.add_scripts(&mut sources, self.rules_to_apply(&upgrade), control)?;
         let known = known.filter(|known| {

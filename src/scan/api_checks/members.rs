@@ -70,8 +70,8 @@ impl<'a> Scanner<'a> {
         };
         // Where the class itself is gone, its name is what gets reported, unless no class has the member any more.
         let is_named = node.receiver().is_some_and(|receiver| matches!(receiver.kind(), Kind::ClassName(_)));
-        let is_extinct = !is_named && !self.changes.surviving.contains(&node.key());
-        lookups.min_by_key(certainty).unwrap_or(if is_extinct { Lookup::Missing } else { Lookup::Unknown })
+        let is_extinct = || !is_named && !self.api.has_in_the_end(node.key());
+        lookups.min_by_key(certainty).unwrap_or_else(|| if is_extinct() { Lookup::Missing } else { Lookup::Unknown })
     }
 
     /// Whether the class has a `__call` on the target, and sends no calls on to other classes.
@@ -151,7 +151,7 @@ impl<'a> Scanner<'a> {
                 && target.value(link).classes().any(|made| target.is_a(made, class))
         });
         !is_exact
-            && self.changes.surviving.contains(&call.key())
+            && self.api.has_in_the_end(call.key())
             && target
                 .api
                 .subclasses(base)
@@ -239,7 +239,8 @@ impl<'a> Scanner<'a> {
     fn unknown_receiver(&self, node: Node<'a>) -> Option<Break<'a>> {
         let (key, start) = (node.key(), self.start());
         if node.kind() != Kind::MethodCall
-            || self.changes.surviving.contains(&key)
+            || self.changes.former_owners(key).next().is_none()
+            || self.api.has_in_the_end(key)
             || !start.receiver(node).is_unknown_object()
             || start.is_on_foreign_object(node)
         {

@@ -256,7 +256,7 @@ impl<'a> Matcher<'_, 'a> {
         let is_near = |inner: &Pattern, is_placed: &dyn Fn(Node<'a>) -> bool| {
             routine_of(node).subtree().any(|other| is_placed(other) && self.fits(inner, other))
         };
-        let has_keyed = |(key, inner): (&String, &Pattern)| {
+        let has_keyed = |key: &String, inner: &Pattern| {
             let has_the_key = |written: Node<'a>| app.text(written).is_some_and(|written| wildcard(key, &written));
             node.items().any(|(written, item)| written.is_some_and(has_the_key) && self.value_fits(inner, item))
         };
@@ -288,7 +288,7 @@ impl<'a> Matcher<'_, 'a> {
             })
             && unless_empty(&pattern.inside, &|inner| node.ancestors().any(|outer| self.fits(inner, outer)))
             && unless_empty(&pattern.contains, &|inner| node.subtree().skip(1).any(|below| self.fits(inner, below)))
-            && pattern.keyed.iter().all(has_keyed)
+            && pattern.keyed.iter().all(|(key, inner)| has_keyed(key, inner))
             && unless_empty(&pattern.calls, &|inner| {
                 self.world().callee(node).is_some_and(|callee| self.fits(inner, callee))
             })

@@ -119,7 +119,7 @@ impl<'a> Template<'a> {
             })
         };
         let arguments = reference.and_then(|reference| reference.arguments.as_deref());
-        let has_argument = |(slot, inner): (&Slot, &Pattern)| {
+        let has_argument = |slot: &Slot, inner: &Pattern| {
             let is_in_slot =
                 |position: usize| matches!(*slot, Slot::Any) || matches!(*slot, Slot::At(at, _) if at == position);
             (arguments.into_iter().flatten().enumerate())
@@ -149,7 +149,7 @@ impl<'a> Template<'a> {
             && (!pattern.kind.contains(&Shape::Call) || arguments.is_some())
             && (!pattern.used_as.contains(&Usage::Written) || is_assigned())
             && pattern.arg_count.as_ref().is_none_or(|count| arguments.is_some_and(|all| count.0.contains(&all.len())))
-            && pattern.args.iter().all(has_argument)
+            && pattern.args.iter().all(|(slot, inner)| has_argument(slot, inner))
             && (pattern.chain_has.is_empty() || in_chain(&pattern.chain_has))
             && (pattern.chain_lacks.is_empty() || !in_chain(&pattern.chain_lacks))
             && (pattern.inside.is_empty() || markup.around(piece).any(|outer| one_fits(&pattern.inside, outer)))

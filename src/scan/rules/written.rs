@@ -46,12 +46,12 @@ pub(super) fn has_any(calls: Vec<Node>, names: &Names) -> bool {
 /// Rules out most calls by how they and their arguments are written, before any type is inferred.
 pub(super) fn could_fit<'a>(app: &AppIndex<'a>, pattern: &Pattern, node: Node<'a>) -> bool {
     let is_only_for_strings = || !pattern.string.is_empty() && pattern.subjects().count() == 1;
-    let could_be_given = |(slot, inner): (&Slot, &Pattern)| {
+    let could_be_given = |slot: &Slot, inner: &Pattern| {
         arguments_at(node, *slot).any(|argument| could_fit(app, inner, value_for(app, inner, argument)))
     };
     (!is_only_for_strings() || app.text(node).is_some_and(|text| pattern.string.include(&text)))
         && fits_as_written(app, pattern, node)
-        && pattern.args.iter().all(could_be_given)
+        && pattern.args.iter().all(|(slot, inner)| could_be_given(slot, inner))
         && (pattern.any.is_empty() || pattern.any.iter().any(|inner| could_fit(app, inner, node)))
 }
 

@@ -87,7 +87,7 @@ impl<'de> Deserialize<'de> for Ignore {
 
             fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Ignore, A::Error> {
                 let Table { id, path, .. } = Table::deserialize(de::value::MapAccessDeserializer::new(map))?;
-                Ignore::new(id.0, path.0).map_err(de::Error::custom)
+                Ignore::new(id.0.into(), path.0.into()).map_err(de::Error::custom)
             }
         }
 
