@@ -41,7 +41,7 @@ pub(super) struct Lessons {
     pub decisions: Cell<usize>,
 }
 
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(super) struct Solution {
     pub choices: FxHashMap<Id, Choice>,
     /// The range that each root took and each wish that was granted.
@@ -85,9 +85,12 @@ impl Problem {
 
 impl Task<'_> {
     fn solve(&self, lessons: &mut Lessons) -> Result<Solution, Failure> {
+        let mut settled = Solution::default();
         loop {
-            let settled = if lessons.contested.is_empty() { Solution::default() } else { search(self, lessons)? };
-            let (solution, contested) = walk(self, settled);
+            if !lessons.contested.is_empty() {
+                settled = search(self, lessons, &settled)?;
+            }
+            let (solution, contested) = walk(self, settled.clone());
             if contested.is_empty() {
                 return Ok(solution);
             }

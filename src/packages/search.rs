@@ -3,19 +3,26 @@
 //! PubGrub knows only requirements. A conflict becomes one that [`ABSENT`] meets too, and a requirement that may give
 //! way becomes a package of its own, whose versions are its ranges in order of preference.
 
-use std::{cell::RefCell, cmp::Reverse, fmt};
+use std::{
+    cell::{OnceCell, RefCell},
+    cmp::Reverse,
+    collections::hash_map::Entry,
+    fmt,
+    ops::Bound::Included,
+    sync::Arc,
+};
 
 use pubgrub::{Dependencies, DependencyProvider, PackageResolutionStatistics, PubGrubError};
 use rustc_hash::FxHashMap;
 
 use super::{
-    catalog::Id,
+    catalog::{Id, Package},
     clash::Clash,
     offers::{Choice, Limit},
     problem::{Failure, Lessons, Problem, Solution, Task},
     versions::{ABSENT, Rank, Versions},
 };
-use crate::kb::packages::Release;
+use crate::kb::packages::{Link, LinkKind, Release};
 
 /// Real apps take a few hundred. This bounds the work on a lock file made to be slow.
 const MAX_DECISIONS: usize = 30_000;
@@ -42,14 +49,19 @@ impl fmt::Display for Node {
 struct Search<'s> {
     task: &'s Task<'s>,
     lessons: &'s Lessons,
+    /// What the last search chose, before more packages were contested.
+    earlier: &'s Solution,
     offered: RefCell<FxHashMap<(Id, Rank), Choice>>,
+    /// The same releases by package, each with its [equals](Self::equals) once it has been turned down.
+    tried: RefCell<FxHashMap<Id, Vec<(Rank, OnceCell<Versions>)>>>,
     /// The order in which the packages were first asked for. Composer too settles dependents first.
     order: RefCell<FxHashMap<Id, usize>>,
 }
 
 /// Leaving the other packages out only lifts limits, so where this finds no solution, there is none.
-pub(super) fn search(task: &Task, lessons: &Lessons) -> Result<Solution, Failure> {
-    let search = Search { task, lessons, offered: RefCell::default(), order: RefCell::default() };
+pub(super) fn search(task: &Task, lessons: &Lessons, earlier: &Solution) -> Result<Solution, Failure> {
+    let (offered, tried, order) = Default::default();
+    let search = Search { task, lessons, earlier, offered, tried, order };
     let selected = match pubgrub::resolve(&search, Node::App, ABSENT) {
         Ok(selected) => selected,
         Err(PubGrubError::NoSolution(derivation)) => {
@@ -100,6 +112,55 @@ impl Search<'_> {
         needs
     }
 
+    /// PubGrub turns releases down one at a time. This passes over those that would fail just as an earlier one has.
+    fn pick(&self, id: Id, allowed: &Versions) -> Option<Choice> {
+        let (offers, package) = (self.task.offers, self.task.offers.platform.catalog.get(id));
+        // The way down to a dependency's release can be long, and need not be gone again.
+        let earlier = self.earlier.choices.get(&id).filter(|choice| allowed.contains(&choice.release.rank));
+        if earlier.is_some() && !self.task.roles.contains_key(&id) {
+            return earlier.cloned();
+        }
+        let mut hopeless = Versions::empty();
+        for (rank, equals) in self.tried.borrow().get(&id).into_iter().flatten() {
+            // Another package's constraint takes out a stretch. A release's own links take out just that one.
+            let is_turned_down =
+                || !allowed.contains(rank) && allowed.contains(&(rank - 1)) && allowed.contains(&(rank + 1));
+            if !hopeless.contains(rank) && is_turned_down() {
+                hopeless = hopeless.union(equals.get_or_init(|| self.equals(&package, *rank)));
+            }
+        }
+        let hopeful = (!hopeless.is_empty()).then(|| allowed.intersection(&hopeless.complement()));
+        // To prove that none will do, PubGrub has to see each.
+        let hopeful = hopeful.filter(|hopeful| offers.fitting(&package, hopeful).next().is_some());
+        self.task.pick(id, hopeful.as_ref().unwrap_or(allowed))
+    }
+
+    /// The listed releases that have all the links to contested packages that an offered one has.
+    fn equals(&self, package: &Package, rank: Rank) -> Versions {
+        let (offers, offered) = (self.task.offers, self.offered.borrow());
+        let Choice { release, .. } = &offered[&(package.id, rank)];
+        let counts = |link: &&Link| {
+            link.kind != LinkKind::Replace
+                && offers.platform.is_solved_for(&link.package)
+                && self.counts(offers.platform.catalog.package(&link.package).id)
+        };
+        let links: Vec<&Link> = release.links.iter().filter(counts).collect();
+        if links.iter().any(|link| link.constraint == "self.version")
+            || offers.lockstep_limit(package, release).is_some()
+        {
+            return Versions::empty();
+        }
+        let is_equal = |other: &Release| links.iter().all(|link| other.links.contains(link));
+        let runs = offers.listing(package).releases.chunk_by(|a, b| Arc::ptr_eq(&a.links, &b.links));
+        let runs: Vec<_> = runs.map(|run| (is_equal(&run[0]), run[0].rank, run[run.len() - 1].rank)).collect();
+        let stretches = runs.chunk_by(|a, b| a.0 == b.0).filter(|stretch| stretch[0].0);
+        let equals: Versions =
+            stretches.map(|stretch| (Included(stretch[0].1), Included(stretch[stretch.len() - 1].2))).collect();
+        // The lock file has its own word on the links of the locked release.
+        let locked = package.locked.as_ref().filter(|locked| !is_equal(locked));
+        locked.map_or(equals.clone(), |locked| equals.intersection(&Versions::singleton(locked.rank).complement()))
+    }
+
     fn needs_of(&self, owner: Option<Id>, release: &Release) -> Vec<(Node, Versions)> {
         self.needs(self.task.offers.limits(owner, release).iter())
     }
@@ -147,9 +208,12 @@ impl DependencyProvider for Search<'_> {
                 (0..).take_while(exists).find(|version| allowed.contains(version))
             }
             Node::Package(_) if allowed.contains(&ABSENT) => Some(ABSENT),
-            Node::Package(id) => self.task.pick(id, allowed).map(|choice| {
+            Node::Package(id) => self.pick(id, allowed).map(|choice| {
                 let rank = choice.release.rank;
-                self.offered.borrow_mut().entry((id, rank)).or_insert(choice);
+                if let Entry::Vacant(place) = self.offered.borrow_mut().entry((id, rank)) {
+                    place.insert(choice);
+                    self.tried.borrow_mut().entry(id).or_default().push((rank, OnceCell::new()));
+                }
                 rank
             }),
         })
