@@ -16,7 +16,7 @@ use super::{
 use crate::{
     api::Api,
     app::App,
-    kb::{KnowledgeBase, Remedy, Rule},
+    kb::{KnowledgeBase, Level, Remedy, Rule},
     packages::Upgrade,
     php::{Key, Kind, Node, PhpFile, Span},
     project::Sources,
@@ -32,6 +32,8 @@ pub(super) struct Context<'a> {
     rules: HashMap<&'a str, Vec<(&'a Rule, usize)>>,
     suppressions: Arc<Suppressions>,
     api: Arc<Api>,
+    /// That of the scan, with all that it has worked out.
+    pub scanned_app: Option<&'a App<'a>>,
     app: OnceCell<App<'a>>,
     worlds: OnceCell<Vec<World<'a>>>,
     /// By a file's path and the start of a region.
@@ -74,14 +76,27 @@ impl<'a> Context<'a> {
         }
         let (shared, app, worlds, imports, region_wide, suppressed_files) = Default::default();
         let (api, suppressions) = (audit.api.clone(), audit.suppressions.clone());
-        Self { upgrade, sources, shared, rules, suppressions, api, app, worlds, imports, region_wide, suppressed_files }
+        Self {
+            upgrade,
+            sources,
+            shared,
+            rules,
+            suppressions,
+            api,
+            scanned_app: None,
+            app,
+            worlds,
+            imports,
+            region_wide,
+            suppressed_files,
+        }
     }
 
     /// The first remedy whose edits are safe, or else the first that has any. The file must parse cleanly.
     pub fn fix(&'a self, finding: &Finding) -> Option<Fix<'a>> {
         let namesakes = self.rules.get(finding.rule.as_str())?;
         let is_of_its_step = |stop: usize| namesakes.len() == 1 || self.upgrade.stops[stop].laravel == finding.version;
-        let (rule, _) = namesakes.iter().find(|(_, stop)| is_of_its_step(*stop))?;
+        let (rule, stop) = namesakes.iter().find(|(_, stop)| is_of_its_step(*stop))?;
         let node = self.file(&finding.file).filter(|file| file.problem.is_none())?.node(finding.site.node);
         // A regex matches text, and gives no node to edit.
         if finding.site.is_guess && node.id == 0 {
@@ -109,7 +124,14 @@ impl<'a> Context<'a> {
                 let advice = self.upgrade.guard_advice(finding.version, &finding.package, finding.package_version);
                 advice.filter(|_| !draft.is_compatible.unwrap_or(by_rule))
             };
-            let doubt = doubt.or_else(breaks_older);
+            // The app runs with the new behaviour, and may have come to rely on it.
+            let is_lived_with = *stop <= self.upgrade.start() && finding.level < Level::Error && !rule.deprecation;
+            let undoes_today = || {
+                let reason = "The app already has this release, so the edit would change what it does today. \
+                              If the upgrade to it is still under way, pass `--from`.";
+                is_lived_with.then(|| reason.to_owned())
+            };
+            let doubt = doubt.or_else(breaks_older).or_else(undoes_today);
             if let Some(first) = remedy.waits_for.filter(|first| self.upgrade.furthest < *first) {
                 let reason =
                     format!("This means something else before Laravel {first}, so it waits for composer.json.");
@@ -170,7 +192,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn app(&'a self) -> &'a App<'a> {
-        self.app.get_or_init(|| App::new(&self.api, self.sources))
+        self.scanned_app.unwrap_or_else(|| self.app.get_or_init(|| App::new(&self.api, self.sources)))
     }
 
     /// The app's classes together with the libraries of one stop.

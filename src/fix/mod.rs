@@ -36,11 +36,27 @@ pub use self::{
     proposal::{Action, CHORE_RULES, FileChange, Operation, PACKAGES_RULE, Proposal, Risk},
 };
 pub use crate::scan::Snippet;
-use crate::{kb::KnowledgeBase, packages::Upgrade, project::Sources, scan::Audit};
+use crate::{
+    project::{Composer, Control, Sources, workers},
+    scan::{Audit, Auditor, Memory, Scan},
+};
 
-/// Sets `fixable` on each finding for which there is a safe edit, and `suggestion` where there is only a likely one.
-pub fn mark(audit: &mut Audit, kb: &KnowledgeBase, upgrade: &Upgrade, sources: &Sources) {
-    let context = Context::new(kb, upgrade, sources, audit);
-    let fixes = audit.findings.iter().map(|finding| context.fix(finding)).collect();
-    suggestion::mark(&context, &mut audit.findings, fixes);
+/// An audit in which each finding with a safe edit is `fixable`, and each with only a likely one has a `suggestion`.
+pub fn marked_audit(
+    auditor: &Auditor,
+    composer: &Composer,
+    sources: &Sources,
+    memory: Memory,
+    control: &Control,
+) -> (Audit, Option<Scan>) {
+    workers().install(|| {
+        let app = auditor.app(sources);
+        let (mut audit, scan) = auditor.audit_app(&app, composer, memory, control);
+        let mut context = Context::new(auditor.kb, auditor.upgrade, sources, &audit);
+        context.scanned_app = Some(&app);
+        let fixes =
+            audit.findings.iter().take_while(|_| !control.is_stopped()).map(|found| context.fix(found)).collect();
+        suggestion::mark(&context, &mut audit.findings, fixes);
+        (audit, scan)
+    })
 }

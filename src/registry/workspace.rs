@@ -18,7 +18,7 @@ use crate::{
     packages::{Since, Target, Upgrade},
     project::{Composer, Control, FileCache, Project, Sources, read_data_file, workers},
     report::{Report, Scope},
-    scan::{Auditor, Ignore, Scan},
+    scan::{self, Auditor, Ignore, Scan},
 };
 
 pub struct Workspace {
@@ -240,15 +240,10 @@ impl OpenProject<'_> {
             dependencies
         };
         let plan = self.plan(&upgrade).reading(&dependencies.layers);
-        let (mut code, scan) = if self.memory().is_some() {
-            let earlier = known.as_ref().and_then(|known| known.scan.as_ref());
-            let (code, scan) = plan.audit_again(composer, &sources, earlier, control);
-            (code, Some(scan))
-        } else {
-            (plan.audit(composer, &sources, control), None)
-        };
+        let earlier = known.as_ref().and_then(|known| known.scan.as_ref());
+        let memory = self.memory().map_or(scan::Memory::None, |_| scan::Memory::After(earlier));
+        let (mut code, scan) = fix::marked_audit(&plan, composer, &sources, memory, control);
         unless_stopped(control, ())?;
-        workers().install(|| fix::mark(&mut code, &self.kb, &upgrade, &sources));
         drop(plan);
         unread.sort_unstable();
         unread.dedup();

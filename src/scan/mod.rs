@@ -26,7 +26,7 @@ use self::{
 };
 pub use self::{
     finding::{Change, Clue, Counts, Finding, ManualCheck, Snippet, Subject, Suggestion},
-    plan::Auditor,
+    plan::{Auditor, Memory},
     rescan::Scan,
     suppress::{Ignore, Suppressed, SuppressionKind, Suppressions, UnusedSuppression},
     text_search::{TextSearch, TextSearchError},

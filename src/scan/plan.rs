@@ -27,12 +27,20 @@ const BATCH: usize = 16;
 
 /// The knowledge that one upgrade needs, ready to be applied to a project's files.
 pub struct Auditor<'k> {
-    pub(super) kb: &'k KnowledgeBase,
+    pub kb: &'k KnowledgeBase,
     pub(super) api: Arc<Api>,
-    pub(super) upgrade: &'k Upgrade,
+    pub upgrade: &'k Upgrade,
     pub(super) changes: Arc<Changes>,
     pub(super) rules: RuleSet<'k>,
     pub(super) ignores: Vec<Ignore>,
+}
+
+/// Whether a scan is kept, so that the next can build on it.
+#[derive(Clone, Copy)]
+pub enum Memory<'s> {
+    None,
+    /// With the last one, if that was of the same upgrade, rules and Composer files.
+    After(Option<&'s Scan>),
 }
 
 fn changes_for(api: &Api, upgrade: &Upgrade) -> Arc<Changes> {
@@ -74,13 +82,10 @@ impl<'k> Auditor<'k> {
     }
 
     pub fn audit(&self, composer: &Composer, sources: &Sources, control: &Control) -> Audit {
-        let (app, evidence) = (App::new(&self.api, sources), self.rules.evidence());
-        let files = self.scan(&app, composer, &evidence, vec![None; app.files().len()], false, control);
-        self.conclude(&app, composer, &evidence, &files)
+        self.audit_app(&self.app(sources), composer, Memory::None, control).0
     }
 
     /// Audits as [`Self::audit`] does, but scans only the files on which the edits since `earlier` may have an effect.
-    /// That scan must have been of the same upgrade, rules and Composer files.
     pub fn audit_again(
         &self,
         composer: &Composer,
@@ -88,18 +93,37 @@ impl<'k> Auditor<'k> {
         earlier: Option<&Scan>,
         control: &Control,
     ) -> (Audit, Scan) {
-        let app = App::new(&self.api, sources);
+        let (audit, scan) = self.audit_app(&self.app(sources), composer, Memory::After(earlier), control);
+        (audit, scan.expect("it was asked for"))
+    }
+
+    pub fn app<'a>(&'a self, sources: &'a Sources) -> App<'a> {
+        App::new(&self.api, sources)
+    }
+
+    /// For a caller that goes on to use what the scan has worked out about the app.
+    pub fn audit_app<'a>(
+        &'a self,
+        app: &'a App<'a>,
+        composer: &'a Composer,
+        memory: Memory,
+        control: &Control,
+    ) -> (Audit, Option<Scan>) {
+        let (is_kept, earlier) = match memory {
+            Memory::None => (false, None),
+            Memory::After(earlier) => (true, earlier),
+        };
         let in_part = earlier.and_then(|earlier| {
-            let Kept { results, evidence } = earlier.kept_for(&app)?;
-            let files = self.scan(&app, composer, &evidence, results, true, control);
+            let Kept { results, evidence } = earlier.kept_for(app)?;
+            let files = self.scan(app, composer, &evidence, results, true, control);
             earlier.is_borne_out_by(&evidence).then_some((evidence, files))
         });
         let (evidence, files) = in_part.unwrap_or_else(|| {
             let evidence = self.rules.evidence();
-            let files = self.scan(&app, composer, &evidence, vec![None; app.files().len()], true, control);
+            let files = self.scan(app, composer, &evidence, vec![None; app.files().len()], is_kept, control);
             (evidence, files)
         });
-        (self.conclude(&app, composer, &evidence, &files), Scan::new(&app, files, evidence))
+        (self.conclude(app, composer, &evidence, &files), is_kept.then(|| Scan::new(app, files, evidence)))
     }
 
     /// Fills in the results that `known` lacks.

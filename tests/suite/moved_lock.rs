@@ -97,3 +97,21 @@ fn a_second_plan_has_nothing_left_for_the_php_that_the_app_was_already_on() {
     run(ascend(app.path()).args(["fix", "--from=12", "--to=13"]));
     assert_eq!(planned(&app, &["--from=12", "--to=13"]), [""; 0]);
 }
+
+#[test]
+fn behaviour_that_the_app_already_runs_with_is_not_undone() {
+    let app = app_with_history(&[[12, 3, 3]])
+        .with("config/app.php", "<?php return ['timezone' => 'Europe/Oslo'];")
+        .with("app/paid.php", r"<?php echo Carbon\Carbon::createFromTimestamp($time)->format('H:i');");
+    for (options, is_written) in [
+        (&["--with=filament/filament:4"][..], false),
+        (&["--to=12"], false),
+        (&["--to=12", "--php=8.4"], false),
+        (&["--from=10", "--to=12"], true),
+    ] {
+        let data = answer(&app, "audit", options);
+        let found =
+            data["findings"].as_array().unwrap().iter().find(|found| found["rule"] == "carbon-timestamp-utc").unwrap();
+        assert_eq!((found["fixable"] == true, found["suggestion"].is_null()), (is_written, is_written), "{options:?}");
+    }
+}

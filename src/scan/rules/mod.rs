@@ -122,7 +122,7 @@ pub(super) struct RuleSet<'k> {
     on_text: Vec<Watch<'k>>,
     on_doc_tags: Vec<Watch<'k>>,
     on_templates: Vec<Watch<'k>>,
-    /// Finds a part of each string that is watched in every file. None if they are too many to be sought at once.
+    /// Finds a part of nearly each string that is watched. None if they are too many to be sought at once.
     parts_of_strings: OnceLock<Option<Regex>>,
 }
 
@@ -235,18 +235,20 @@ impl<'a> Scanner<'a> {
 
     /// Whether a file of plain literals is worth a tree: it is config, or may have a string that is watched.
     pub(super) fn may_watch_data(&self, file: &PhpFile, file_rules: &FileRules) -> bool {
-        let is_for_every_file = |watch: &&Watch| watch.pattern.files.is_empty();
+        // What the source may spell in another way is left out.
+        fn parts<'k>(watch: &Watch<'k>) -> impl Iterator<Item = &'k str> + use<'k> {
+            let longest = |text: &'k str| text.split(['*', '\'', '"', '\n', '\r', '\t']).max_by_key(|part| part.len());
+            watch.pattern.string.iter().filter_map(longest)
+        }
+        // A short part is in most files, and must not make all of them worth a tree for the sake of a few.
+        let is_sought = |watch: &&Watch| watch.pattern.files.is_empty() || parts(watch).all(|part| part.len() >= 6);
         let seek_parts = || {
-            let watched = self.rules.on_strings.iter().filter(is_for_every_file);
-            // What the source may spell in another way is left out.
-            let parts = watched
-                .flat_map(|watch| watch.pattern.string.iter())
-                .filter_map(|text| text.split(['*', '\'', '"', '\n', '\r', '\t']).max_by_key(|part| part.len()));
+            let parts = self.rules.on_strings.iter().filter(is_sought).flat_map(parts);
             let parts: Vec<String> = parts.chain([UNQUALIFIED_CLASSES]).map(regex::escape).collect();
             RegexBuilder::new(&parts.join("|")).unicode(false).case_insensitive(true).build().ok()
         };
         file_rules.is_config
-            || !file_rules.on_strings.iter().all(|watch| is_for_every_file(&watch))
+            || !file_rules.on_strings.iter().all(|watch| is_sought(&watch))
             || (self.rules.parts_of_strings.get_or_init(seek_parts).as_ref())
                 .is_none_or(|parts| parts.is_match(file.source.as_bytes()))
     }
