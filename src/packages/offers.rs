@@ -475,7 +475,7 @@ pub(super) fn within<'r>(
 }
 
 /// The releases that share a major with a version.
-fn major_of(releases: &[Release], rank: Rank) -> &[Release] {
+pub(super) fn major_of(releases: &[Release], rank: Rank) -> &[Release] {
     let major = versions::major_of(rank);
     let from_major = &releases[releases.partition_point(|release| versions::major_of(release.rank) < major)..];
     &from_major[..from_major.partition_point(|release| versions::major_of(release.rank) == major)]

@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 use super::{
     catalog::{Id, Package},
     clash::Clash,
-    offers::{Choice, Limit},
+    offers::{self, Choice, Limit},
     problem::{Failure, Lessons, Problem, Solution, Task},
     versions::{ABSENT, Rank, Versions},
 };
@@ -135,7 +135,7 @@ impl Search<'_> {
         self.task.pick(id, hopeful.as_ref().unwrap_or(allowed))
     }
 
-    /// The listed releases that have all the links to contested packages that an offered one has.
+    /// The releases of its major that have all the links to contested packages that an offered one has.
     fn equals(&self, package: &Package, rank: Rank) -> Versions {
         let (offers, offered) = (self.task.offers, self.offered.borrow());
         let Choice { release, .. } = &offered[&(package.id, rank)];
@@ -151,7 +151,8 @@ impl Search<'_> {
             return Versions::empty();
         }
         let is_equal = |other: &Release| links.iter().all(|link| other.links.contains(link));
-        let runs = offers.listing(package).releases.chunk_by(|a, b| Arc::ptr_eq(&a.links, &b.links));
+        let runs =
+            offers::major_of(&offers.listing(package).releases, rank).chunk_by(|a, b| Arc::ptr_eq(&a.links, &b.links));
         let runs: Vec<_> = runs.map(|run| (is_equal(&run[0]), run[0].rank, run[run.len() - 1].rank)).collect();
         let stretches = runs.chunk_by(|a, b| a.0 == b.0).filter(|stretch| stretch[0].0);
         let equals: Versions =
