@@ -127,6 +127,10 @@ pub enum Keyword {
     DynamicCall,
     /// `<=>`.
     Spaceship,
+    /// [subject], then each arm's conditions and its `Arrow`.
+    Match,
+    /// [result] of an arm of a `match`.
+    Arrow,
 }
 
 /// What a class is named for, which decides what happens when it does not exist.
@@ -268,7 +272,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn keyword(self) -> Option<Keyword> {
-        const ALL: [Keyword; 7] = [
+        const ALL: [Keyword; 9] = [
             Keyword::Unset,
             Keyword::Exit,
             Keyword::Yield,
@@ -276,6 +280,8 @@ impl<'a> Node<'a> {
             Keyword::File,
             Keyword::DynamicCall,
             Keyword::Spaceship,
+            Keyword::Match,
+            Keyword::Arrow,
         ];
         ALL.get(self.raw().data as usize)
             .copied()

@@ -24,6 +24,9 @@ fn declarations_docblocks_and_assignments_give_types() {
                 app(Post::class)->addHidden('a'); #error
                 foreach ($posts as $post) { $post->addHidden('a'); } #error
                 if ($anything instanceof Post) { $anything->addHidden('a'); } #error
+                $chosen = match (count($posts)) { 0, 1 => new Post, 2 => throw new Exception, default => $this->promoted };
+                $chosen->addHidden('a'); #error
+                (match (new Post) { new Post => new Service })->addHidden('a');
                 /** @var Post $cast */
                 $cast = load();
                 array_map(fn () => $cast->addHidden('a'), []); #error

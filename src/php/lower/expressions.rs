@@ -1,6 +1,6 @@
 use php_ast::{
     Arg, ArrayElement, AssignExpr, AssignOp, BinaryExpr, BinaryOp, CallableCreateKind, CastKind, Expr, ExprKind,
-    MagicConstKind, StringPart, UnaryPrefixOp, visitor::walk_expr,
+    MagicConstKind, MatchExpr, StringPart, UnaryPrefixOp, visitor::walk_expr,
 };
 
 use super::Lowering;
@@ -74,6 +74,7 @@ impl Lowering<'_> {
                 return;
             }
             ExprKind::AnonymousClass(class) => return self.class_declaration(class, span),
+            ExprKind::Match(choice) => return self.match_expression(choice, span),
             ExprKind::Closure(closure) => return self.closure(closure, span),
             ExprKind::ArrowFunction(function) => return self.arrow_function(function, span),
             ExprKind::InterpolatedString(parts) | ExprKind::Heredoc { parts, .. } => {
@@ -113,6 +114,21 @@ impl Lowering<'_> {
             _ => NO_DATA,
         };
         self.named_node(kind, span, Key::NONE, keyword, |this| _ = walk_expr(this, expression));
+    }
+
+    fn match_expression(&mut self, choice: &MatchExpr<'_, '_>, span: php_ast::Span) {
+        self.named_node(Kind::Other, span, Key::NONE, Keyword::Match as u32, |this| {
+            this.expression(choice.subject);
+            for arm in choice.arms.iter() {
+                let conditions = arm.conditions.as_deref().unwrap_or_default();
+                conditions.iter().for_each(|condition| this.expression(condition));
+                let start = conditions.last().map_or(arm.span.start, |last| last.span.end);
+                let result = php_ast::Span::new(start, arm.body.span.end);
+                this.named_node(Kind::Other, result, Key::NONE, Keyword::Arrow as u32, |this| {
+                    this.expression(&arm.body)
+                });
+            }
+        });
     }
 
     pub(super) fn arguments(&mut self, arguments: &[Arg<'_, '_>]) {
