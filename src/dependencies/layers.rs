@@ -62,7 +62,9 @@ pub(super) fn forget_unread(old: &mut Surface, new: &Surface, new_shelf: &Shelf)
         let mut expected = new_shelf.code.roots.iter().filter_map(|root| root.path_of(&name.text));
         let has_file =
             expected.any(|path| new_shelf.paths.as_ref().is_some_and(|paths| paths.binary_search(&path).is_ok()));
-        has_file || new_shelf.unreadable.iter().any(|path| path.ends_with(&format!("/{}.php", name.short())))
+        has_file
+            || new_shelf.has_unread_classes
+            || new_shelf.unreadable.iter().any(|path| path.ends_with(&format!("/{}.php", name.short())))
     };
     old.retain(|key, class| new.contains_key(key) || !is_unread(&class.name));
     // A file that could not be read may hold any function.
@@ -120,7 +122,7 @@ pub(super) fn presumed_old(
             shelf.code.roots.iter().map(|root| root.namespace.as_str()).chain(old_namespaces.iter().copied());
         let depth =
             namespaces.filter(|namespace| name.text.starts_with(namespace)).map(str::len).max().unwrap_or_default();
-        if depth > 0 && !may_have(shelf, name) && !is_elsewhere(name, depth) {
+        if depth > 0 && !shelf.has_unread_classes && !may_have(shelf, name) && !is_elsewhere(name, depth) {
             old.insert(name.text.to_lowercase(), opaque(name));
         }
     }

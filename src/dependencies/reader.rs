@@ -27,6 +27,8 @@ pub(super) struct Shelf {
     pub unreadable: Vec<String>,
     /// It loads files whose paths are computed.
     pub has_unread_includes: bool,
+    /// It does so in an autoloader of its own, and so may have any class.
+    pub has_unread_classes: bool,
     /// For a release that is compared with another, all of its PHP files.
     pub paths: Option<Vec<String>>,
     tried: BTreeSet<String>,
@@ -41,6 +43,7 @@ impl Shelf {
             files: Vec::new(),
             unreadable: Vec::new(),
             has_unread_includes: false,
+            has_unread_classes: false,
             tried: BTreeSet::new(),
         }
     }
@@ -65,7 +68,7 @@ impl Shelf {
         expected.into_iter().chain(listed.filter(move |path| path.ends_with(&namesake)).take(8).cloned())
     }
 
-    /// The files that one loads as it is loaded itself, often one for each PHP version.
+    /// The files that one loads as it is loaded itself, often one for each PHP version, or as an autoloader.
     fn included_by(&mut self, file: &PhpFile) -> Vec<String> {
         let path_of = |include: Node| {
             let joined = include.child(0).filter(|path| path.kind() == Kind::Binary(Operator::Concat))?;
@@ -75,9 +78,12 @@ impl Shelf {
                 .filter(|_| joined.child(0).and_then(Node::keyword) == Some(Keyword::Folder))?;
             Some(project_path(&format!("{}{rest}", folder_of(&file.path))))
         };
-        let includes =
-            file.root().subtree().filter(|node| node.kind() == Kind::Include && node.enclosing_function().is_none());
+        let is_autoloader = file.nodes_named(const { Key::of("spl_autoload_register") }).next().is_some()
+            && self.code.package.unnamed_paths().any(|path| path == file.path);
+        let includes = file.root().subtree().filter(|node| node.kind() == Kind::Include);
+        let includes = includes.filter(|node| is_autoloader || node.enclosing_function().is_none());
         let paths: Vec<Option<String>> = includes.map(path_of).collect();
+        self.has_unread_classes |= is_autoloader && paths.contains(&None);
         self.has_unread_includes |= paths.contains(&None);
         paths.into_iter().flatten().collect()
     }

@@ -239,6 +239,73 @@ function tag_url($tag) {}",
 }
 
 #[test]
+fn a_class_that_the_packages_own_autoloader_finds_is_not_removed() {
+    let class =
+        |methods: &str| format!("// file: lib/Slugger.php\nnamespace Acme\\Tags;\nclass Slugger {{ {methods} }}\n");
+    let old = release(&class("function slug() {}").replace("lib/", "src/"));
+    let app = app_with("$slugger = new \\Acme\\Tags\\Slugger;\n$slugger->slug();");
+    for (loader, expected) in [
+        (
+            "spl_autoload_register(function () { require __DIR__.'/lib/Slugger.php'; });",
+            &["2 error method-removed"][..],
+        ),
+        (
+            "class L { static function load() { include_once __DIR__.'/lib/Slugger.php'; } } \\spl_autoload_register('L::load');",
+            &["2 error method-removed"],
+        ),
+        (r#"spl_autoload_register(fn ($class) => require __DIR__."/lib/".class_basename($class).".php");"#, &[]),
+        ("function later() { require __DIR__.'/lib/Slugger.php'; }", &["1 error class-removed"]),
+    ] {
+        let new = release(&format!("{}// file: helpers.php\n{loader}", class("")));
+        let data = audit(&app, &sources(&[("acme/tags/1.2.0", &old), ("acme/tags/2.0.0", &new)]));
+        assert_eq!(found(&data), expected, "{loader}");
+    }
+}
+
+#[test]
+fn the_packages_own_signatures_overrule_a_namesake() {
+    let form = |folder: &str| {
+        format!(
+            "// file: src/{folder}/Form.php\nnamespace Acme\\Tags\\{folder};\nclass Form {{ function make() {{}} function fill() {{}} }}\n"
+        )
+    };
+    let page = |member: &str, class: &str| {
+        format!("// file: src/Page.php\nnamespace Acme\\Tags;\nclass Page {{ {} }}\n", member.replace('§', class))
+    };
+    let schema = "// file: src/Schema.php\nnamespace Acme\\Tags;\nclass Schema {}\n";
+    let app = app_with(r"new \Acme\Tags\Forms\Form;");
+    for member in ["function form(§ $form) {}", "function form(): ?§ {}", "public § $form;"] {
+        let old = release(&(form("Forms") + &page(member, r"Forms\Form")));
+        for (class, fate, is_fixable) in [
+            ("Schema", r"does not exist in acme/tags 2; use `Acme\Tags\Schema`.", false),
+            (r"Parts\Form", r"is `Acme\Tags\Parts\Form` in acme/tags 2.", true),
+        ] {
+            let new = release(&(form("Parts") + schema + &page(member, class)));
+            let data = audit(&app, &sources(&[("acme/tags/1.2.0", &old), ("acme/tags/2.0.0", &new)]));
+            assert_eq!(data["findings"][0]["message"], format!(r"`Acme\Tags\Forms\Form` {fate}"), "{member}");
+            assert_eq!(data["findings"][0]["fixable"] == true, is_fixable, "{member}");
+        }
+    }
+}
+
+#[test]
+fn a_call_that_a_package_no_longer_hands_on_to_a_known_library_is_a_warning() {
+    let shot = |image: &str, doc: &str| {
+        let code = format!(
+            "// file: src/Shot.php\nnamespace Acme\\Tags;\n/** {doc} */\nclass Shot {{ function __call($name, $given) {{}} }}"
+        );
+        named_release("acme/tags", r"Acme\Tags\", json!({"spatie/image": image}), &code)
+    };
+    let app = app_with("(new \\Acme\\Tags\\Shot)->devicePixelRatio(2);");
+    app.write("composer.lock", lock_with(&[locked("1.2.0"), json!({"name": "spatie/image", "version": "2.2.7"})]));
+    let (old, new) = (shot("^2.0", r"@mixin \Spatie\Image\Manipulations"), shot("^3.0", ""));
+    let sources = sources(&[("acme/tags/1.2.0", &old), ("acme/tags/2.0.0", &new)]);
+    let data =
+        app.audit(&["--with=acme/tags:2", "--with=spatie/image:3", "--sources", sources.path().to_str().unwrap()]);
+    assert_eq!(found(&data), ["1 warning spatie-image-methods-removed"]);
+}
+
+#[test]
 fn a_method_that_only_a_magic_call_could_answer_is_a_warning() {
     let manager = |methods: &str| {
         release(&format!(

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     api::format::{BLADE, MACROS, SETTINGS},
-    php::{Class, ClassKind, Flags, Key, KeySet, Member, MemberKind},
+    php::{Class, ClassKind, Flags, Key, KeyMap, KeySet, Member, MemberKind, Name},
 };
 
 /// Call this once with all releases, oldest first.
@@ -49,9 +49,11 @@ fn keep_what_may_remain(old: &Surface, new: &mut Surface, words: &KeySet) {
 fn name_successors(old: &mut Surface, new: &Surface) {
     let added = new.iter().filter(|(name, _)| !old.contains_key(*name) && !name.contains(['@', '#']));
     let added: Vec<(&Class, KeySet)> = added.map(|(_, class)| (class, member_names(class))).collect();
+    let retyped = retyped(old, new);
     for (name, class) in old.iter_mut().filter(|(name, _)| !name.contains(['@', '#'])) {
         let Some(kept) = new.get(name) else {
-            name_new_class(class, &added);
+            let taken_for_it = retyped.get(&class.name.key).map_or(&[][..], Vec::as_slice);
+            name_new_class(class, &added, taken_for_it);
             continue;
         };
         let lacking = |from: &Class, other: &Class| {
@@ -76,6 +78,27 @@ fn name_successors(old: &mut Surface, new: &Surface) {
     }
 }
 
+/// For each class, those that methods now take or return where they had that one.
+fn retyped(old: &Surface, new: &Surface) -> KeyMap<Vec<Name>> {
+    let mut retyped: KeyMap<Vec<Name>> = KeyMap::default();
+    for (class, kept) in old.iter().filter_map(|(name, class)| Some((class, new.get(name)?))) {
+        for (before, after) in class.members.iter().filter_map(|old| Some((old, kept.member(old.kind, old.name.key)?)))
+        {
+            let params = before.params.iter().zip(&after.params).filter(|_| before.params.len() == after.params.len());
+            let types =
+                params.map(|(old, new)| (&old.declared, &new.declared)).chain([(&before.declared, &after.declared)]);
+            for (old, new) in types {
+                if let ([old], [new]) = (&old.classes[..], &new.classes[..])
+                    && old.name != new.name
+                {
+                    retyped.entry(old.name.key).or_default().push(new.name.clone());
+                }
+            }
+        }
+    }
+    retyped
+}
+
 fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
     items.next().filter(|_| items.next().is_none())
 }
@@ -85,7 +108,16 @@ fn member_names(class: &Class) -> KeySet {
 }
 
 /// A newcomer with the same short name and all the members is its successor. One that is only like it is a hint.
-fn name_new_class(class: &mut Class, added: &[(&Class, KeySet)]) {
+/// So is the class that the package's own signatures have in its place, and that one overrules any likeness.
+fn name_new_class(class: &mut Class, added: &[(&Class, KeySet)], taken_for_it: &[Name]) {
+    let is_usual = |name: &&Name| taken_for_it.iter().filter(|other| other == name).count() * 2 > taken_for_it.len();
+    if let Some(usual) = taken_for_it.iter().find(is_usual)
+        && taken_for_it.iter().all(|name| name.short() != class.name.short())
+        && class.successor.is_none()
+    {
+        class.replacement.get_or_insert_with(|| usual.text.as_str().into());
+        return;
+    }
     let members = member_names(class);
     let heirs = added.iter().filter(|(newcomer, theirs)| newcomer.kind == class.kind && theirs.is_superset(&members));
     let short = class.name.short();

@@ -85,6 +85,11 @@ impl<'a> Scanner<'a> {
                 methods.iter().filter(|(kind, key)| self.worlds[stop].real(Key::of(name), *kind, *key).is_some());
             kept.count() * 4 >= methods.len()
         };
+        // A namesake may be another thing altogether, where the library points to a class of another name.
+        let stated = old.replacement.as_deref().filter(|stated| !stated.ends_with(&suffix));
+        if stated.is_some_and(|stated| self.worlds[stop].class(Key::of(stated)).is_some()) {
+            return None;
+        }
         let is_successor = |name: &&str| {
             let has = |world: &World| world.class(Key::of(name)).is_some_and(|class| class.header().kind == old.kind);
             has(self.target())
