@@ -87,8 +87,12 @@ impl Checkout {
     /// Moves what has changed in the project's folder into a stash, and names it.
     pub fn set_aside(&self, message: &str) -> Result<Vec<String>, LocalError> {
         let changed = self.changes_in(".")?;
-        if !changed.is_empty() {
-            self.git(&["stash", "push", "--quiet", "--include-untracked", "--message", message, "--", "."])?;
+        let stash = |what: &str| self.git(&["stash", "push", "--quiet", what, "--message", message, "--", "."]);
+        if !changed.is_empty()
+            && let Err(refusal) = stash("--include-untracked")
+        {
+            // Where a link has taken the place of a folder, git stashes only from its index.
+            self.git(&["add", "--all", "--", "."]).and_then(|_| stash("--staged")).map_err(|_| refusal)?;
         }
         Ok(changed)
     }

@@ -163,7 +163,7 @@ fn two_steps_end_on_a_new_branch_and_touch_nothing_else() {
         "| migrations on SQLite | passes | passes | passes |",
         "| route cache | passes | passes | passes |",
         "| tests | 2 pass, 1 fail | 2 pass, 1 fail | 2 pass, 1 fail |",
-        "Failed before the upgrade too: Tests\\ShopTest::test_known_fault (since long ago)",
+        "Failed before the upgrade: Tests\\ShopTest::test_known_fault (since long ago)",
         "yours to run: `@php artisan migrate:fresh --force`",
     ];
     site.expect(&["--to", "10"], 0, &summary);
@@ -227,7 +227,17 @@ fn failures_of_one_rule_stand_together() {
         format!("    function test_{name}() {{ $this->assertTrue(LARAVEL < 9 || \\Swift_{name}::gone()); }}\n")
     };
     site.commit("tests/ShopTest.php", TEST.replace("\n}\n", &format!("\n{}{}}}\n", test("Message"), test("Mailer"))));
-    let said = site.expect(&[], 1, &["2 checks newly failed", "test_Mailer, Tests\\ShopTest::test_Message"]).stdout;
+    let said = site
+        .expect(
+            &[],
+            1,
+            &[
+                "2 checks newly failed",
+                ", and 1 other message of the same cause",
+                "test_Mailer, Tests\\ShopTest::test_Message",
+            ],
+        )
+        .stdout;
     assert!(said.matches("Rule:").count() == 1 && !said.contains("The audit has"), "{said}");
 }
 
@@ -250,6 +260,36 @@ fn an_app_that_no_longer_boots_stops_it_and_failures_can_be_accepted() {
     site.commit("app/Provider.php", PROVIDER.replace("function boot() {", "function boot() { LARAVEL < 9 or gone();"));
     site.expect(&[], 1, &["Call to undefined function App\\gone()", "package discovery", "At: app/Provider.php:4"]);
     site.expect(&["--continue", "--accept"], 0, &["| package discovery | passes | fails |", "were accepted"]);
+}
+
+#[test]
+#[ignore = "needs git, Composer and Debian's Laravel"]
+fn no_old_failure_goes_unmentioned_and_neither_does_its_new_message() {
+    let site = Site::new();
+    let failing: String =
+        (1..=4).map(|number| format!("    function test_{number}() {{ $this->fail('cause {number}'); }}\n")).collect();
+    site.commit("tests/ShopTest.php", TEST.replace("\n}\n", &format!("\n{failing}}}\n")));
+    let boot =
+        "boot() { in_array('route:cache', $_SERVER['argv']) and throw new \\Error(LARAVEL < 9 ? 'first' : 'second');";
+    site.commit("app/Provider.php", PROVIDER.replace("boot() {", boot));
+    let said = site.expect(
+        &["--to", "10"],
+        0,
+        &["before the upgrade: 2 tests with other causes", "before the upgrade: route cache"],
+    );
+    let later: Vec<&str> = said.stdout.lines().filter(|line| line.starts_with("- [ ] Still fails")).collect();
+    assert!(matches!(later[..], [only] if only.contains("on Laravel 9") && only.contains("second")), "{later:?}");
+}
+
+#[test]
+#[ignore = "needs git, Composer and Debian's Laravel"]
+fn a_link_that_a_command_leaves_in_place_of_a_folder_is_stashed() {
+    let site = Site::new();
+    site.commit("lib/a.txt", "a");
+    let link = "is_link('lib') or unlink('lib/a.txt') && rmdir('lib') && symlink('app', 'lib'); return 3;";
+    site.commit("app/Shop.php", shop(link));
+    site.expect(&[], 0, &["is in `git stash list`"]);
+    assert_eq!(fs::read_to_string(site.app.path().join("lib/a.txt")).unwrap(), "a");
 }
 
 #[test]

@@ -38,7 +38,9 @@ pub(super) fn add(site: &mut Site) {
     }
     let (title, version) = (format!("Use PHP {php} in Docker and CI"), site.upgrade.to);
     if !files.is_empty() {
-        let reason = format!("The app now needs PHP {php}. Build the images once, and move the servers too.");
+        let reason = format!(
+            "The app, with its packages, now needs PHP {php}. Build the images once, and move the servers too."
+        );
         site.add(Chore { rule: RULE, title: title.clone(), reason, version, files });
     }
     if !left.is_empty() {

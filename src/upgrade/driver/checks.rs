@@ -14,6 +14,7 @@ use crate::report::counted;
 const RESULT_CACHES: [&str; 2] = [".phpunit.result.cache", ".phpunit.cache/test-results"];
 
 const SHOWN_OLD_CAUSES: usize = 3;
+const FAILED_BEFORE: &str = "Failed before the upgrade";
 
 impl Driver<'_> {
     pub(super) fn record_baseline(&mut self) -> Result<(), Stop> {
@@ -31,10 +32,14 @@ impl Driver<'_> {
         }
         self.forget_stale_caches();
 
-        let (mut results, failures) = self.boot(&toolchain, None)?;
-        self.note_old_failures(&failures, "check");
+        let (mut results, failures) = self.boot(&toolchain)?;
+        self.note_old_failures(&failures, "check", FAILED_BEFORE);
         results.tests = self.run_tests(&toolchain)?;
-        self.note_old_failures(&results.tests.as_ref().map(TestRun::failures).unwrap_or_default(), "test");
+        self.note_old_failures(
+            &results.tests.as_ref().map(TestRun::failures).unwrap_or_default(),
+            "test",
+            FAILED_BEFORE,
+        );
         self.state.expected = results.clone();
         // An app that does not boot on this PHP says nothing of what should work afterwards.
         if results.boot.get(DISCOVERY) == Some(&false) {
@@ -45,17 +50,22 @@ impl Driver<'_> {
     }
 
     /// What fails already cannot show whether the upgrade breaks it, and often lacks no more than a build or a key.
-    fn note_old_failures(&mut self, failures: &[Failure], noun: &str) {
-        let causes = by_cause(failures, &self.open.project.root().to_string_lossy());
-        for (cause, same) in causes.into_iter().take(SHOWN_OLD_CAUSES) {
+    fn note_old_failures(&mut self, failures: &[Failure], noun: &str, lead: &str) {
+        let mut causes = by_cause(failures, &self.open.project.root().to_string_lossy());
+        causes.retain(|(cause, _)| !self.state.notes.iter().any(|note| note.ends_with(&format!("({cause})"))));
+        let (shown, others) = causes.split_at(causes.len().min(SHOWN_OLD_CAUSES));
+        let shown = shown.iter().map(|(cause, same)| {
             let what = if let [only] = same[..] { only.name.clone() } else { counted(same.len(), noun) };
-            (self.progress)(Progress::Done(&format!("Fails already: {what} ({cause})")));
-            self.state.note(format!("Failed before the upgrade too: {what} ({cause})"));
+            format!("{lead}: {what} ({cause})")
+        });
+        let others = others.iter().map(|(_, same)| same.len()).sum();
+        for note in shown.chain((others > 0).then(|| format!("{lead}: {} with other causes", counted(others, noun)))) {
+            (self.progress)(Progress::Done(&note));
+            self.state.note(note);
         }
     }
 
-    /// The failures are those of checks that are expected to pass or, without expectations, all.
-    fn boot(&mut self, toolchain: &Toolchain, expected: Option<&Results>) -> Result<(Results, Vec<Failure>), Stop> {
+    fn boot(&mut self, toolchain: &Toolchain) -> Result<(Results, Vec<Failure>), Stop> {
         let (mut results, mut failures) = (Results::default(), Vec::new());
         if !self.open.project.root().join("artisan").exists() {
             return Ok((results, failures));
@@ -65,7 +75,7 @@ impl Driver<'_> {
         for (name, command) in BOOT_CHECKS {
             let output = self.run(&format!("Checking: {name}"), &toolchain.artisan(&[command]))?;
             results.boot.insert(name.to_owned(), output.succeeded);
-            if !output.succeeded && expected.is_none_or(|expected| expected.boot.get(name) == Some(&true)) {
+            if !output.succeeded {
                 failures.push(Failure { name: name.to_owned(), output: output.text });
             }
         }
@@ -101,7 +111,13 @@ impl Driver<'_> {
         let toolchain = self.toolchain(leg.to);
         self.state.rejected = None;
         self.forget_stale_caches();
-        let (mut results, mut failures) = self.boot(&toolchain, Some(&expected))?;
+        let (mut results, mut failures) = self.boot(&toolchain)?;
+        // One cause may have hidden another, which the upgrade could have brought.
+        let is_old = |failure: &mut Failure| expected.boot.get(&failure.name) != Some(&true);
+        let old: Vec<Failure> = failures.extract_if(.., is_old).collect();
+        if failures.is_empty() {
+            self.note_old_failures(&old, "check", &format!("Still fails on {}, with a new message", leg.goal));
+        }
         let sources = self.open.sources(&self.control)?;
         // Every test of an app that does not boot would fail for the same reason.
         if failures.iter().all(|failure| failure.name != DISCOVERY) {

@@ -32,6 +32,8 @@ pub(super) struct Evidence<'a> {
 
 struct Cause<'f> {
     message: String,
+    /// How many more messages its rule has given.
+    variants: usize,
     same: Vec<&'f Failure>,
     places: Vec<(String, u32)>,
     rule: Option<String>,
@@ -187,19 +189,30 @@ impl Evidence<'_> {
             let is_specific =
                 rule.as_ref().and_then(|id| self.kb.rule(id)).is_some_and(|rule| !rule.detection.api_model);
             match causes.iter_mut().find(|cause| is_specific && cause.rule == rule) {
-                Some(cause) => cause.same.extend(same),
-                None => causes.push(Cause { message, same, places, rule }),
+                Some(cause) => {
+                    cause.same.extend(same);
+                    cause.variants += 1;
+                }
+                None => causes.push(Cause { message, variants: 0, same, places, rule }),
             }
         }
         causes
     }
 
+    fn command_to_list(&self, rule: &str) -> String {
+        let with: String = self.report.with.iter().map(|demand| format!(" --with {demand}")).collect();
+        format!("ascend audit --from {} --to {}{with} --only {rule}", self.upgrade.from, self.upgrade.to)
+    }
+
     pub fn explain(&self, failures: &[Failure]) -> String {
         let causes = self.causes(failures);
         let mut text = String::new();
-        for Cause { message, same, places, rule } in causes.iter().take(SHOWN_CAUSES) {
+        for Cause { message, variants, same, places, rule } in causes.iter().take(SHOWN_CAUSES) {
             let names = same.iter().map(|failure| failure.name.clone());
-            let _ = writeln!(text, "{message}\n  Fails: {}", listed(names.collect()));
+            let alike =
+                (*variants > 0).then(|| format!(", and {} of the same cause", counted(*variants, "other message")));
+            let alike = alike.unwrap_or_default();
+            let _ = writeln!(text, "{message}{alike}\n  Fails: {}", listed(names.collect()));
             if let Some((file, line)) = places.first() {
                 let _ = writeln!(text, "  At: {file}:{line}");
             } else if let Some(package) = package_in(&same[0].output) {
@@ -211,7 +224,9 @@ impl Evidence<'_> {
                     writeln!(text, "  Rule: {id}{}", rule.map(|rule| format!(" ({})", rule.title)).unwrap_or_default());
                 text.extend(rule.and_then(|rule| rule.advice.as_ref()).map(|advice| format!("  Advice: {advice}\n")));
                 let found: Vec<String> = self.alarms().filter(|finding| finding.rule == *id).map(place_of).collect();
+                let all = (found.len() > SHOWN_NAMES).then(|| format!("  All of them: {}\n", self.command_to_list(id)));
                 text.extend((!found.is_empty()).then(|| format!("  Findings: {}\n", listed(found))));
+                text.extend(all);
             }
             text.push('\n');
         }
