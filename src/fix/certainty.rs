@@ -35,7 +35,7 @@ fn behind<'a>(world: &World<'a>, node: Node<'a>) -> (Vec<Node<'a>>, bool) {
             (values, is_complete)
         }
         Kind::Assign(None) => (node.child(1).into_iter().collect(), true),
-        Kind::Ternary => (node.children().skip(usize::from(node.child(2).is_some())).collect(), true),
+        Kind::Ternary | Kind::Other => (node.branches().collect(), true),
         Kind::Binary(Operator::Coalesce) => (node.children().collect(), true),
         Kind::FunctionCall if node.is_named(&["with", "value"]) && node.arguments().count() == 1 => {
             (node.arguments().map(|given| given.value).collect(), true)

@@ -415,6 +415,18 @@ impl<'a> Node<'a> {
             .filter(|node| !matches!(node.kind(), Kind::Attribute | Kind::ClassName(_) | Kind::Closure))
     }
 
+    /// The values between which a `?:` or a `match` chooses. Anything else has none.
+    pub fn branches(self) -> impl Iterator<Item = Self> {
+        let is_choice = self.kind() == Kind::Ternary || self.keyword() == Some(Keyword::Match);
+        let has_condition = self.kind() != Kind::Ternary || self.child(2).is_some();
+        let parts = is_choice.then(|| self.children().skip(has_condition.into())).into_iter().flatten();
+        let value = move |part: Self| match self.kind() {
+            Kind::Ternary => Some(part),
+            _ => part.child(0).filter(|value| part.keyword() == Some(Keyword::Arrow) && value.kind() != Kind::Throw),
+        };
+        parts.filter_map(value)
+    }
+
     /// The values that this function, or this file, returns.
     pub fn returned_values(self) -> impl Iterator<Item = Self> {
         let returns = self.subtree().filter(move |node| {

@@ -70,7 +70,8 @@ impl<'a> Wanted<'_, 'a> {
         let all = |values: &mut dyn Iterator<Item = Node<'a>>| values.map(|value| self.value(value, depth)).min();
         let reached = || self.world.target(value).map(|(_, found)| found);
         match value.kind() {
-            Kind::Ternary if value.child(2).is_some() => all(&mut value.children().skip(1)).unwrap_or(Fit::Unknown),
+            Kind::Ternary if value.child(2).is_some() => all(&mut value.branches()).unwrap_or(Fit::Unknown),
+            Kind::Other => all(&mut value.branches()).unwrap_or(Fit::Unknown),
             Kind::Variable => self.variable(value, depth),
             Kind::Assign(None) | Kind::Clone => all(&mut value.children().last().into_iter()).unwrap_or(Fit::Unknown),
             // A negative power is a fraction.

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::{inferred::Inferred, members::member_kind};
 use super::{names::CLOSURE, world::World};
-use crate::php::{Builtin, ClassKind, Key, Keyword, Kind, Node, NodeId, Operator, Origin, Role};
+use crate::php::{Builtin, ClassKind, Key, Kind, Node, NodeId, Operator, Origin, Role};
 
 /// How many expressions deep one question is followed, through chains, variables and other files.
 const MAX_DEPTH: usize = 400;
@@ -94,11 +94,7 @@ impl<'a> World<'a> {
             },
             Kind::Ternary if node.child(2).is_some() => child(1).or(child(2)),
             Kind::Ternary => child(0).without(Builtin::NULL | Builtin::FALSE).or(child(1)),
-            Kind::Other if node.keyword() == Some(Keyword::Match) => {
-                let results = node.children().filter(|part| part.keyword() == Some(Keyword::Arrow));
-                let results = results.filter_map(|arrow| arrow.child(0)).filter(|result| result.kind() != Kind::Throw);
-                Inferred::any(results.map(|result| self.value(result)))
-            }
+            Kind::Other => Inferred::any(node.branches().map(|branch| self.value(branch))),
             Kind::Index => self.service_by_index(node).unwrap_or_else(|| child(0).item()),
             _ if node.is_callable_syntax() => Inferred::object(CLOSURE),
             Kind::FunctionCall => self.habitual_result(node).unwrap_or_else(|| self.function_result(node)),

@@ -69,7 +69,7 @@ impl<'a> World<'a> {
                 arrays.into_iter().filter_map(item).collect()
             }
             Kind::Binary(Operator::Coalesce) => node.children().collect(),
-            Kind::Ternary => node.children().skip(node.child(2).is_some().into()).collect(),
+            _ if node.branches().next().is_some() => node.branches().collect(),
             Kind::Property | Kind::StaticProperty | Kind::ClassConstant | Kind::MethodCall | Kind::StaticCall => {
                 // PHP converts a value to the declared type.
                 let found = self.target(node).map(|(_, found)| found);
