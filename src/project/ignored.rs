@@ -28,6 +28,7 @@ pub(super) struct GitView {
     /// The root is a project, and not a folder of several, each of which may be a checkout.
     is_project: bool,
     outer_patterns: OnceLock<Option<Vec<Gitignore>>>,
+    own_patterns: OnceLock<Option<Gitignore>>,
     tracked: OnceLock<Option<Tracked>>,
     loaded: OnceLock<Loaded>,
 }
@@ -45,14 +46,15 @@ impl GitView {
     }
 
     fn new(root: &Path, is_project: bool) -> Arc<Self> {
-        let (outer_patterns, tracked, loaded) = Default::default();
-        Arc::new(Self { root: root.to_owned(), is_project, outer_patterns, tracked, loaded })
+        let (outer_patterns, own_patterns, tracked, loaded) = Default::default();
+        Arc::new(Self { root: root.to_owned(), is_project, outer_patterns, own_patterns, tracked, loaded })
     }
 
     /// A walk that leaves out what git does, and what `is_wanted` refuses. It must not be run in parallel.
     pub fn walker(self: &Arc<Self>, is_wanted: impl Fn(&DirEntry) -> bool + Send + Sync + 'static) -> WalkBuilder {
         let outer = self.outer_patterns().into_iter().flatten().cloned();
-        let patterns = Mutex::new(outer.chain(gitignore_of(&self.root)).map(|found| (0, Some(found))).collect());
+        let own = self.own_patterns.get_or_init(|| gitignore_of(&self.root)).clone();
+        let patterns = Mutex::new(outer.chain(own).map(|found| (0, Some(found))).collect());
         let (view, mut walk) = (self.clone(), WalkBuilder::new(&self.root));
         walk.standard_filters(false).filter_entry(move |entry| {
             is_wanted(entry) && view.admits(entry, &mut patterns.lock().unwrap_or_else(PoisonError::into_inner))
