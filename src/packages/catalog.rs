@@ -80,9 +80,11 @@ impl<'a> Catalog<'a> {
         if composer.locked_packages().nth(WORTH_A_THREAD).is_none() {
             return work();
         }
-        // The work itself starts with those that the app requires.
-        let others = composer.locked_packages().filter(|package| composer.requirement(&package.name).is_none());
-        let names: Vec<&str> = others.map(|package| package.name.as_str()).collect();
+        // The work goes through those that the app requires from the first to the last, and then through the others.
+        let mut names: Vec<&str> = composer.requirements().map(|(name, _)| name).collect();
+        names.reverse();
+        let locked = composer.locked_packages().map(|package| package.name.as_str());
+        names.extend(locked.filter(|name| composer.requirement(name).is_none()));
         thread::scope(|scope| {
             // Without the thread, each list is parsed when it is needed.
             _ = thread::Builder::new().spawn_scoped(scope, || names.iter().for_each(|name| _ = releases.listing(name)));

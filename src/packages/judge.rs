@@ -1,6 +1,6 @@
 //! Turns what the solver found for each package into a verdict.
 
-use std::{collections::VecDeque, rc::Rc, sync::Arc};
+use std::{collections::VecDeque, rc::Rc};
 
 use rustc_hash::FxHashMap;
 
@@ -18,7 +18,7 @@ use super::{
     wording::{self, Cause},
 };
 use crate::{
-    kb::packages::{Advice, Link, LinkKind, Release, is_package_name},
+    kb::packages::{Advice, Link, LinkKind, LinkSet, Release, is_package_name},
     project::{Composer, Origin},
     version::{Constraint, FRAMEWORK, PackageVersion},
 };
@@ -180,7 +180,7 @@ impl<'s> Judge<'s> {
             let allowed = allowed()?;
             let listed = offers::within(&self.offers.listing(package).releases, &allowed).next_back().cloned();
             listed.or_else(|| {
-                versions::first(&allowed).map(|first| Release::new(&first.to_string(), &first, "", Arc::default()))
+                versions::first(&allowed).map(|first| Release::new(&first.to_string(), &first, "", LinkSet::default()))
             })
         })
     }

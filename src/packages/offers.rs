@@ -3,7 +3,7 @@
 //! Unlike Composer, it must cope with lists that have gaps or end too early. A listed release always comes first. Only
 //! where there is none may one be presumed, and only for a reason that [`Basis`] names.
 
-use std::{borrow::Cow, cell::RefCell, ops::Bound, rc::Rc, sync::Arc};
+use std::{borrow::Cow, cell::RefCell, ops::Bound, rc::Rc};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -13,7 +13,7 @@ use super::{
     versions::{self, Rank, Versions},
 };
 use crate::{
-    kb::packages::{Advice, Link, LinkKind, Listing, Release},
+    kb::packages::{Advice, Link, LinkKind, LinkSet, LinkSetId, Listing, Release},
     version::{PackageVersion, Stability},
 };
 
@@ -64,8 +64,8 @@ pub(super) enum Role {
 /// The versions that something leaves possible of a package.
 pub(super) type Limit = (Id, Versions);
 
-/// Its package, its version and the address of its links: presumed releases of one version may differ in those.
-type ReleaseKey = (Option<Id>, Rank, *const Link);
+/// Its package, its version and its links: presumed releases of one version may differ in those.
+type ReleaseKey = (Option<Id>, Rank, LinkSetId);
 
 pub(super) struct Offers<'a> {
     pub platform: Platform<'a>,
@@ -90,7 +90,7 @@ impl<'a> Offers<'a> {
     pub fn limits(&self, owner: Option<Id>, release: &Release) -> Rc<[Limit]> {
         let platform = &self.platform;
         let read = || {
-            // The assessment also keeps the links' address from being reused.
+            // The assessment also keeps the links' id from being reused.
             let names_target = matches!(platform.assess(release).claim, Claim::Supported) || owner.is_none();
             let limit = |link: &Link| {
                 let allowed = platform.catalog.allowed(link, release)?;
@@ -108,7 +108,7 @@ impl<'a> Offers<'a> {
             let limits = links.filter(|link| platform.is_solved_for(&link.package)).filter_map(limit);
             limits.chain(owner.and_then(|owner| self.lockstep_limit(&platform.catalog.get(owner), release))).collect()
         };
-        self.limits.borrow_mut().entry((owner, release.rank, release.links.as_ptr())).or_insert_with(read).clone()
+        self.limits.borrow_mut().entry((owner, release.rank, release.links.id())).or_insert_with(read).clone()
     }
 
     /// For a part of a monorepo that does not require it: the major that the rest has to be on, if it is installed.
@@ -209,7 +209,7 @@ impl<'a> Offers<'a> {
             let nearest =
                 is_upwards.then(|| self.fitting(package, &left).find(|release| Some(release.rank) >= start)).flatten();
             let best = nearest.or_else(|| self.fitting(package, &left).next_back())?.clone();
-            let alike = || releases.iter().filter(|release| Arc::ptr_eq(&release.links, &best.links));
+            let alike = || releases.iter().filter(|release| release.links.id() == best.links.id());
             if allowed.iter().count() <= TRIES || alike().filter(is_turned_down).count() < TRIES {
                 return Some(best);
             }
@@ -313,7 +313,10 @@ impl<'a> Offers<'a> {
                 .filter(|first| listing.releases.is_empty() && is_new_major(first) && is_unexplored(first))
         };
         let version = asked.chain(self.symfony_release(package)).filter(is_unexplored).max().or_else(lowest)?;
-        Some(Choice { release: Release::new(&version.to_string(), &version, "", Arc::default()), basis: Basis::Named })
+        Some(Choice {
+            release: Release::new(&version.to_string(), &version, "", LinkSet::default()),
+            basis: Basis::Named,
+        })
     }
 
     /// A list with gaps may have only late releases of a major, which need a later PHP. The first that a constraint
@@ -336,7 +339,7 @@ impl<'a> Offers<'a> {
             && package.locked.as_ref().is_none_or(|locked| locked.rank < version.rank())
             && major_of(&listing.releases, version.rank()).first().is_none_or(is_too_new);
         is_missing.then(|| Choice {
-            release: Release::new(&version.to_string(), &version, "", Arc::default()),
+            release: Release::new(&version.to_string(), &version, "", LinkSet::default()),
             basis: Basis::Named,
         })
     }
@@ -444,7 +447,7 @@ impl<'a> Offers<'a> {
     /// A presumed release: like a known one, but without what keeps that from the platform.
     fn after(&self, known: &Release, version: &PackageVersion) -> Release {
         let links = known.links.iter().filter(|link| !self.platform.is_at_fault(link, known));
-        Release::new(&version.to_string(), version, "", links.cloned().collect::<Arc<[Link]>>())
+        Release::new(&version.to_string(), version, "", links.cloned().collect::<LinkSet>())
     }
 }
 

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     kb::{
         Index,
-        packages::{Link, LinkKind, Listing, Release, Releases},
+        packages::{Link, LinkKind, LinkSet, LinkSetId, Listing, Release, Releases},
     },
     version::{FRAMEWORK, PHP, PLUGIN_API, PackageVersion, Series},
 };
@@ -53,8 +53,8 @@ pub(super) struct Assessment {
     /// The weightiest one. PHP comes last.
     pub obstacle: Option<Obstacle>,
     pub claim: Claim,
-    /// Keeps the address by which this is found again from being reused.
-    _links: Arc<[Link]>,
+    /// Keeps the id by which this is found again from being reused.
+    _links: LinkSet,
 }
 
 pub(super) struct Platform<'a> {
@@ -74,7 +74,7 @@ pub(super) struct Platform<'a> {
     php_release: Rank,
     /// The framework's links, each with what it allows. A package that it replaces has no such set.
     pins: FxHashMap<SmolStr, (Link, Option<Rc<Versions>>)>,
-    assessments: RefCell<FxHashMap<*const Link, Rc<Assessment>>>,
+    assessments: RefCell<FxHashMap<LinkSetId, Rc<Assessment>>>,
 }
 
 impl<'a> Platform<'a> {
@@ -98,7 +98,7 @@ impl<'a> Platform<'a> {
             .or(newest)
             .unwrap_or_else(|| {
                 let first = laravel.map_or(PackageVersion::LOWEST, Series::first_release);
-                Release::new(&first.to_string(), &first, "", Arc::default())
+                Release::new(&first.to_string(), &first, "", LinkSet::default())
             });
         let pins = components.iter().chain(framework.links.iter());
         let pins = pins.map(|link| (link.package.clone(), (link.clone(), catalog.allowed(link, &framework))));
@@ -162,7 +162,7 @@ impl<'a> Platform<'a> {
             let obstacle = self.link_obstacle(release);
             Rc::new(Assessment { obstacle, claim: self.read_claim(release), _links: release.links.clone() })
         };
-        self.assessments.borrow_mut().entry(release.links.as_ptr()).or_insert_with(assess).clone()
+        self.assessments.borrow_mut().entry(release.links.id()).or_insert_with(assess).clone()
     }
 
     fn link_obstacle(&self, release: &Release) -> Option<Obstacle> {

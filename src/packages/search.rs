@@ -4,12 +4,11 @@
 //! way becomes a package of its own, whose versions are its ranges in order of preference.
 
 use std::{
-    cell::{OnceCell, RefCell},
+    cell::{Cell, OnceCell, RefCell},
     cmp::Reverse,
     collections::hash_map::Entry,
     fmt,
     ops::Bound::Included,
-    sync::Arc,
 };
 
 use pubgrub::{Dependencies, DependencyProvider, PackageResolutionStatistics, PubGrubError};
@@ -46,14 +45,19 @@ impl fmt::Display for Node {
     }
 }
 
+/// An offered release, with its [equals](Search::equals) once it has been turned down.
+type Tried = (Rank, OnceCell<Versions>);
+
 struct Search<'s> {
     task: &'s Task<'s>,
     lessons: &'s Lessons,
     /// What the last search chose, before more packages were contested.
     earlier: &'s Solution,
+    /// Each root so far has kept that. More links can only rule out more, so no better choice has opened up.
+    is_retracing: Cell<bool>,
     offered: RefCell<FxHashMap<(Id, Rank), Choice>>,
-    /// The same releases by package, each with its [equals](Self::equals) once it has been turned down.
-    tried: RefCell<FxHashMap<Id, Vec<(Rank, OnceCell<Versions>)>>>,
+    /// The same releases, by package.
+    tried: RefCell<FxHashMap<Id, Vec<Tried>>>,
     /// The order in which the packages were first asked for. Composer too settles dependents first.
     order: RefCell<FxHashMap<Id, usize>>,
 }
@@ -61,7 +65,7 @@ struct Search<'s> {
 /// Leaving the other packages out only lifts limits, so where this finds no solution, there is none.
 pub(super) fn search(task: &Task, lessons: &Lessons, earlier: &Solution) -> Result<Solution, Failure> {
     let (offered, tried, order) = Default::default();
-    let search = Search { task, lessons, earlier, offered, tried, order };
+    let search = Search { task, lessons, earlier, is_retracing: Cell::new(true), offered, tried, order };
     let selected = match pubgrub::resolve(&search, Node::App, ABSENT) {
         Ok(selected) => selected,
         Err(PubGrubError::NoSolution(derivation)) => {
@@ -112,12 +116,21 @@ impl Search<'_> {
         needs
     }
 
+    fn retraces(&self, earlier: Rank, allowed: &Versions) -> bool {
+        self.is_retracing.set(self.is_retracing.get() && allowed.contains(&earlier));
+        self.is_retracing.get()
+    }
+
     /// PubGrub turns releases down one at a time. This passes over those that would fail just as an earlier one has.
     fn pick(&self, id: Id, allowed: &Versions) -> Option<Choice> {
         let (offers, package) = (self.task.offers, self.task.offers.platform.catalog.get(id));
-        // The way down to a dependency's release can be long, and need not be gone again.
-        let earlier = self.earlier.choices.get(&id).filter(|choice| allowed.contains(&choice.release.rank));
-        if earlier.is_some() && !self.task.roles.contains_key(&id) {
+        // The way down to a release can be long, and need not be gone again. A dependency's need not be the best.
+        let earlier = self.earlier.choices.get(&id);
+        let is_kept = |rank: Rank| match self.task.roles.contains_key(&id) {
+            true => self.retraces(rank, allowed),
+            false => allowed.contains(&rank),
+        };
+        if earlier.is_some_and(|choice| is_kept(choice.release.rank)) {
             return earlier.cloned();
         }
         let mut hopeless = Versions::empty();
@@ -150,9 +163,9 @@ impl Search<'_> {
         {
             return Versions::empty();
         }
-        let is_equal = |other: &Release| links.iter().all(|link| other.links.contains(link));
+        let is_equal = |other: &Release| links.iter().all(|link| other.links.iter().any(|theirs| theirs == *link));
         let runs =
-            offers::major_of(&offers.listing(package).releases, rank).chunk_by(|a, b| Arc::ptr_eq(&a.links, &b.links));
+            offers::major_of(&offers.listing(package).releases, rank).chunk_by(|a, b| a.links.id() == b.links.id());
         let runs: Vec<_> = runs.map(|run| (is_equal(&run[0]), run[0].rank, run[run.len() - 1].rank)).collect();
         let stretches = runs.chunk_by(|a, b| a.0 == b.0).filter(|stretch| stretch[0].0);
         let equals: Versions =
@@ -204,9 +217,15 @@ impl DependencyProvider for Search<'_> {
         Ok(match *node {
             Node::App | Node::Framework => allowed.contains(&ABSENT).then_some(ABSENT),
             Node::Wish(_) => (0..2).find(|version| allowed.contains(version)),
-            Node::Root(_) => {
+            Node::Root(position) => {
                 let exists = |version: &Rank| self.limit(*node, *version).is_some();
-                (0..).take_while(exists).find(|version| allowed.contains(version))
+                let was_taken = |version: &Rank| {
+                    self.limit(*node, *version).is_some_and(|limit| self.earlier.ranges.contains(&limit))
+                };
+                let is_known = self.earlier.choices.contains_key(&self.task.problem.roots[position].package.id);
+                let earlier = is_known.then(|| (0..).take_while(exists).find(was_taken)).flatten();
+                let earlier = earlier.filter(|version| self.retraces(*version, allowed));
+                earlier.or_else(|| (0..).take_while(exists).find(|version| allowed.contains(version)))
             }
             Node::Package(_) if allowed.contains(&ABSENT) => Some(ABSENT),
             Node::Package(id) => self.pick(id, allowed).map(|choice| {

@@ -11,8 +11,9 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::{
+    links::{Link, LinkSet},
     metadata::{Links, Metadata, VersionMetadata, is_package_name},
-    table::{Link, ListSource, Listing, Release},
+    table::{ListSource, Listing, Release},
     write::PackageRecord,
 };
 use crate::{kb::index::date_of, project::read_named_file};
@@ -118,7 +119,7 @@ pub(super) fn listing_of(versions: &[VersionMetadata], fetched: SystemTime, sour
         package: package.into(),
         constraint: constraint.into(),
     };
-    let mut previous: (Arc<Links>, Arc<[Link]>) = Default::default();
+    let mut previous: (Arc<Links>, LinkSet) = Default::default();
     let releases = record.releases.values().map(|release| {
         if previous.0 != release.links {
             previous = (release.links.clone(), release.links.iter().map(link).collect());

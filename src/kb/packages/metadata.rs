@@ -8,7 +8,7 @@ use serde::{
 };
 use serde_json::Value;
 
-use super::table::{Link, LinkKind};
+use super::links::{Link, LinkKind};
 use crate::{project::decode, version::PackageVersion};
 
 /// Constraints by the kind of link and the package. Extensions are left out: they have no bearing on what fits.

@@ -3,6 +3,7 @@
 mod advice;
 mod cache;
 mod import;
+mod links;
 mod metadata;
 mod table;
 mod write;
@@ -18,8 +19,9 @@ pub use self::{
     advice::{Advice, Companion, Successor},
     cache::ComposerCache,
     import::{Imported, import},
+    links::{Link, LinkKind, LinkSet, LinkSetId},
     metadata::{Metadata, VersionMetadata, is_package_name},
-    table::{Link, LinkKind, ListSource, Listing, Release},
+    table::{ListSource, Listing, Release},
 };
 use self::{
     cache::CachedLists,

@@ -9,7 +9,8 @@ use std::{
 use serde::Serialize;
 use smol_str::SmolStr;
 
-use crate::version::{PHP, PHP_64_BIT, PLUGIN_API, PackageVersion, Stability};
+use super::links::{Link, LinkKind, LinkSet, Pool};
+use crate::version::{PackageVersion, Stability};
 
 pub(super) const FIRST_LINE: &str = "# Package releases for ascend, format 1. Generated: do not edit.";
 /// Starts the block of a package.
@@ -21,54 +22,6 @@ pub(super) const UNKNOWN_DATE: &str = "0000-00-00";
 /// Stands for the constraint of a link that has been dropped.
 pub(super) const DROPPED: &str = "none";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum LinkKind {
-    Require,
-    Conflict,
-    Replace,
-}
-
-impl LinkKind {
-    pub const ALL: [Self; 3] = [Self::Require, Self::Conflict, Self::Replace];
-
-    /// Its key in `composer.json`.
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Require => "require",
-            Self::Conflict => "conflict",
-            Self::Replace => "replace",
-        }
-    }
-
-    pub(super) fn sign(self) -> char {
-        match self {
-            Self::Require => '+',
-            Self::Conflict => '!',
-            Self::Replace => '=',
-        }
-    }
-}
-
-/// One entry of a release's `require`, `conflict` or `replace`.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Link {
-    pub kind: LinkKind,
-    pub package: SmolStr,
-    pub constraint: SmolStr,
-}
-
-impl Link {
-    /// The name under which a link to PHP or to Composer counts. `has` tells which others stand beside it.
-    pub fn platform_name<'n>(name: &str, has: impl Fn(&str) -> bool) -> Option<&'n str> {
-        match name {
-            PHP => Some(PHP),
-            PHP_64_BIT if !has(PHP) => Some(PHP),
-            PLUGIN_API => Some(PLUGIN_API),
-            _ => None,
-        }
-    }
-}
-
 #[derive(Debug, Clone)]
 pub struct Release {
     /// Without a leading `v`.
@@ -78,11 +31,11 @@ pub struct Release {
     pub stability: Stability,
     /// In a table, neighbours with the same links share the date of the latest among them. Empty if it is not known.
     pub date: SmolStr,
-    pub links: Arc<[Link]>,
+    pub links: LinkSet,
 }
 
 impl Release {
-    pub fn new(tag: &str, version: &PackageVersion, date: &str, links: Arc<[Link]>) -> Self {
+    pub fn new(tag: &str, version: &PackageVersion, date: &str, links: LinkSet) -> Self {
         let (tag, date) = (tag.trim_start_matches(['v', 'V']).into(), known_date(date).into());
         Self { tag, rank: version.rank(), stability: version.stability(), date, links }
     }
@@ -208,26 +161,38 @@ impl<'a> Block<'a> {
 }
 
 fn parse_releases<'t>(block: &'t str, keep: impl Fn(&'t str) -> SmolStr) -> Vec<Release> {
-    // Each release follows a space, so this is enough, and growing would copy them all.
-    let mut releases = Vec::with_capacity(memchr::memchr_iter(b' ', block.as_bytes()).count());
-    let mut links: Vec<(LinkKind, &str, &str)> = Vec::new();
+    let (mut pool, mut rows) = (Pool::default(), Vec::new());
+    // The kind, package and position of the links that hold at the present line.
+    let mut present: Vec<(LinkKind, &str, u32)> = Vec::new();
     for (head, rest) in block.lines().skip(1).filter_map(|line| line.split_once(' ')) {
-        if let Some(kind) = LinkKind::ALL.into_iter().find(|kind| head.starts_with(kind.sign())) {
-            for package in head[1..].split(',') {
-                match links.iter().position(|link| (link.0, link.1) == (kind, package)) {
-                    Some(position) if rest == DROPPED => _ = links.remove(position),
-                    Some(position) => links[position].2 = rest,
-                    None => links.push((kind, package, rest)),
-                }
-            }
+        let Some(kind) = LinkKind::ALL.into_iter().find(|kind| head.starts_with(kind.sign())) else {
+            let start = pool.positions.len() as u32;
+            pool.positions.extend(present.iter().map(|link| link.2));
+            rows.push((known_date(head), rest, start..pool.positions.len() as u32));
             continue;
+        };
+        for package in head[1..].split(',') {
+            let new = pool.links.len() as u32;
+            match present.iter().position(|link| (link.0, link.1) == (kind, package)) {
+                Some(place) if rest == DROPPED => {
+                    present.remove(place);
+                    continue;
+                }
+                Some(place) => present[place].2 = new,
+                None => present.push((kind, package, new)),
+            }
+            pool.links.push(Link { kind, package: keep(package), constraint: keep(rest) });
         }
-        let link = |&(kind, package, constraint)| Link { kind, package: keep(package), constraint: keep(constraint) };
-        let (links, date): (Arc<[Link]>, _) = (links.iter().map(link).collect(), known_date(head));
-        for tag in rest.split_ascii_whitespace() {
+    }
+    // Growing would copy them all.
+    let count = rows.iter().map(|(_, tags, _)| 1 + tags.bytes().filter(|byte| *byte == b' ').count()).sum();
+    let (pool, mut releases) = (Arc::new(pool), Vec::with_capacity(count));
+    for (date, tags, stretch) in rows {
+        for tag in tags.split_ascii_whitespace() {
             let Ok(version) = tag.parse::<PackageVersion>() else { continue };
             let (rank, stability) = (version.rank(), version.stability());
-            releases.push(Release { tag: keep(tag), rank, stability, date: keep(date), links: links.clone() });
+            let links = LinkSet { pool: pool.clone(), stretch: stretch.clone() };
+            releases.push(Release { tag: keep(tag), rank, stability, date: keep(date), links });
         }
     }
     releases

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::{
+    links::LinkKind,
     metadata::{Links, VersionMetadata},
-    table::{ABANDONED, DROPPED, FIRST_LINE, GAPS, HEADING, LinkKind, UNKNOWN_DATE},
+    table::{ABANDONED, DROPPED, FIRST_LINE, GAPS, HEADING, UNKNOWN_DATE},
 };
 use crate::version::{PackageVersion, Stability};
 
