@@ -124,8 +124,11 @@ impl<'a> Context<'a> {
                 let advice = self.upgrade.guard_advice(finding.version, &finding.package, finding.package_version);
                 advice.filter(|_| !draft.is_compatible.unwrap_or(by_rule))
             };
-            // The app runs with the new behaviour, and may have come to rely on it.
-            let is_lived_with = *stop <= self.upgrade.start() && finding.level < Level::Error && !rule.deprecation;
+            // The app runs with the new behaviour, and may have come to rely on it. Nothing relies on a symbol that is gone.
+            let is_lived_with = *stop <= self.upgrade.start()
+                && finding.level < Level::Error
+                && !rule.deprecation
+                && finding.symbol.is_none();
             let undoes_today = || {
                 let reason = "The app already has this release, so the edit would change what it does today. \
                               If the upgrade to it is still under way, pass `--from`.";
