@@ -238,7 +238,16 @@ impl<'a> Offers<'a> {
             _ => Stability::Stable,
         };
         let releases = &self.listing(package).releases;
-        within(releases, allowed).filter(move |release| {
+        // Long runs of releases share the links that rule them out.
+        let mut unfit = None;
+        let may_fit = move |release: &&Release| {
+            let links = Some(release.links.id());
+            if unfit != links && self.platform.assess(release).obstacle.is_some() {
+                unfit = links;
+            }
+            unfit != links
+        };
+        within(releases, allowed).filter(may_fit).filter(move |release| {
             release.stability >= stability
                 && package.locked.as_ref().is_none_or(|locked| locked.rank != release.rank)
                 && self.platform.obstacle(&package.name, release).is_none()

@@ -138,7 +138,7 @@ impl Search<'_> {
             // Another package's constraint takes out a stretch. A release's own links take out just that one.
             let is_turned_down =
                 || !allowed.contains(rank) && allowed.contains(&(rank - 1)) && allowed.contains(&(rank + 1));
-            if !hopeless.contains(rank) && is_turned_down() {
+            if equals.get().is_none_or(|equals| !equals.is_empty()) && !hopeless.contains(rank) && is_turned_down() {
                 hopeless = hopeless.union(equals.get_or_init(|| self.equals(&package, *rank)));
             }
         }
@@ -170,9 +170,13 @@ impl Search<'_> {
         let stretches = runs.chunk_by(|a, b| a.0 == b.0).filter(|stretch| stretch[0].0);
         let equals: Versions =
             stretches.map(|stretch| (Included(stretch[0].1), Included(stretch[stretch.len() - 1].2))).collect();
-        // The lock file has its own word on the links of the locked release.
-        let locked = package.locked.as_ref().filter(|locked| !is_equal(locked));
-        locked.map_or(equals.clone(), |locked| equals.intersection(&Versions::singleton(locked.rank).complement()))
+        match &package.locked {
+            // It is the only one of its kind, and is out already.
+            _ if equals.as_singleton().is_some() => Versions::empty(),
+            // The lock file has its own word on the links of the locked release.
+            Some(locked) if !is_equal(locked) => equals.intersection(&Versions::singleton(locked.rank).complement()),
+            _ => equals,
+        }
     }
 
     fn needs_of(&self, owner: Option<Id>, release: &Release) -> Vec<(Node, Versions)> {

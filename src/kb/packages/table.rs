@@ -160,18 +160,29 @@ impl<'a> Block<'a> {
     }
 }
 
+/// The first word of each line, and the rest. `str::lines` and `split_once` are slow on lines as short as these.
+fn lines_after_heading(block: &str) -> impl Iterator<Item = (&str, &str)> {
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b'\n', block.as_bytes()).chain([block.len()]);
+    let lines = ends.map(move |end| &block[std::mem::replace(&mut start, end + 1)..end]);
+    lines.skip(1).filter_map(|line| {
+        let blank = memchr::memchr(b' ', line.as_bytes())?;
+        Some((&line[..blank], line[blank + 1..].trim_ascii_end()))
+    })
+}
+
 fn parse_releases<'t>(block: &'t str, keep: impl Fn(&'t str) -> SmolStr) -> Vec<Release> {
     let (mut pool, mut rows) = (Pool::default(), Vec::new());
     // The kind, package and position of the links that hold at the present line.
     let mut present: Vec<(LinkKind, &str, u32)> = Vec::new();
-    for (head, rest) in block.lines().skip(1).filter_map(|line| line.split_once(' ')) {
+    for (head, rest) in lines_after_heading(block) {
         let Some(kind) = LinkKind::ALL.into_iter().find(|kind| head.starts_with(kind.sign())) else {
             let start = pool.positions.len() as u32;
             pool.positions.extend(present.iter().map(|link| link.2));
             rows.push((known_date(head), rest, start..pool.positions.len() as u32));
             continue;
         };
-        for package in head[1..].split(',') {
+        for package in head[1..].split([',']) {
             let new = pool.links.len() as u32;
             match present.iter().position(|link| (link.0, link.1) == (kind, package)) {
                 Some(place) if rest == DROPPED => {
