@@ -67,30 +67,36 @@ pub(super) type Limit = (Id, Versions);
 /// Its package, its version and its links: presumed releases of one version may differ in those.
 type ReleaseKey = (Option<Id>, Rank, LinkSetId);
 
+/// What the releases read so far ask for. The PHP version has no part in that.
+#[derive(Default)]
+pub(super) struct Asked {
+    of_each: RefCell<FxHashMap<Id, Vec<Rc<Versions>>>>,
+    /// The dependencies of releases that name the target. Their authors have installed them with it.
+    vouched: RefCell<FxHashSet<Id>>,
+    limits: RefCell<FxHashMap<ReleaseKey, Limits>>,
+}
+
+/// The links keep their id from being reused.
+type Limits = (Rc<[Limit]>, LinkSet);
+
 pub(super) struct Offers<'a> {
     pub platform: Platform<'a>,
     /// The packages for which a table had no answer, so that Composer's cache was asked.
     refreshed: RefCell<FxHashSet<Id>>,
-    /// What has been asked of each package.
-    asks: RefCell<FxHashMap<Id, Vec<Rc<Versions>>>>,
-    /// The dependencies of releases that name the target. Their authors have installed them with it.
-    vouched: RefCell<FxHashSet<Id>>,
-    limits: RefCell<FxHashMap<ReleaseKey, Rc<[Limit]>>>,
+    pub asked: Rc<Asked>,
     /// The last known release that was picked of each package, which each walk asks for again.
     picks: RefCell<FxHashMap<Id, (Versions, Preference, Choice)>>,
 }
 
 impl<'a> Offers<'a> {
-    pub fn new(platform: Platform<'a>) -> Self {
-        let (refreshed, asks, vouched, limits, picks) = Default::default();
-        Self { platform, refreshed, asks, vouched, limits, picks }
+    pub fn new(platform: Platform<'a>, asked: Rc<Asked>) -> Self {
+        Self { platform, asked, refreshed: RefCell::default(), picks: RefCell::default() }
     }
 
     /// What a release of a package, or else the framework, asks of the packages whose releases are to be chosen.
     pub fn limits(&self, owner: Option<Id>, release: &Release) -> Rc<[Limit]> {
         let platform = &self.platform;
         let read = || {
-            // The assessment also keeps the links' id from being reused.
             let names_target = matches!(platform.assess(release).claim, Claim::Supported) || owner.is_none();
             let limit = |link: &Link| {
                 let allowed = platform.catalog.allowed(link, release)?;
@@ -108,7 +114,8 @@ impl<'a> Offers<'a> {
             let limits = links.filter(|link| platform.is_solved_for(&link.package)).filter_map(limit);
             limits.chain(owner.and_then(|owner| self.lockstep_limit(&platform.catalog.get(owner), release))).collect()
         };
-        self.limits.borrow_mut().entry((owner, release.rank, release.links.id())).or_insert_with(read).clone()
+        let (key, mut known) = ((owner, release.rank, release.links.id()), self.asked.limits.borrow_mut());
+        known.entry(key).or_insert_with(|| (read(), release.links.clone())).0.clone()
     }
 
     /// For a part of a monorepo that does not require it: the major that the rest has to be on, if it is installed.
@@ -120,9 +127,9 @@ impl<'a> Offers<'a> {
     }
 
     pub fn note_ask(&self, package: &Package, allowed: Rc<Versions>, is_vouched_for: bool) {
-        self.asks.borrow_mut().entry(package.id).or_default().push(allowed);
+        self.asked.of_each.borrow_mut().entry(package.id).or_default().push(allowed);
         if is_vouched_for {
-            self.vouched.borrow_mut().insert(package.id);
+            self.asked.vouched.borrow_mut().insert(package.id);
         }
     }
 
@@ -303,7 +310,7 @@ impl<'a> Offers<'a> {
                     .then(|| Choice { release: self.after(before, &versions::stable(rank)), basis: Basis::Named });
             }
         }
-        let asks = self.asks.borrow();
+        let asks = self.asked.of_each.borrow();
         // `>=2` tells only that there is something from 2 on, which a listed release may be.
         let is_telling =
             |ask: &&Rc<Versions>| !versions::is_open_ended(ask) || within(&listing.releases, ask).next().is_none();
@@ -337,7 +344,7 @@ impl<'a> Offers<'a> {
         };
         let earliest =
             within(&listing.releases, allowed).next().filter(|release| listing.has_gaps && is_too_new(release))?;
-        let asks = self.asks.borrow();
+        let asks = self.asked.of_each.borrow();
         let named = asks
             .get(&package.id)?
             .iter()
@@ -417,7 +424,7 @@ impl<'a> Offers<'a> {
             && platform.php_needed(&obstacle).is_none()
             && !matches!(platform.claim(last), Claim::OnlyLater);
         let is_newest = releases.last().is_none_or(|newest| newest.rank <= last.rank);
-        let is_vouched_for = role == Role::Dependency && is_newest && self.vouched.borrow().contains(&package.id);
+        let is_vouched_for = role == Role::Dependency && is_newest && self.asked.vouched.borrow().contains(&package.id);
         let is_likely = match &obstacle {
             _ if role == Role::Added => false,
             Obstacle::Absorbed | Obstacle::Pinned(_) => false,

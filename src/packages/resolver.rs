@@ -6,7 +6,7 @@ use super::{
     Demand,
     catalog::{Catalog, Package},
     clash::{Clash, Needer},
-    offers::{self, Basis, Offers, Role},
+    offers::{self, Asked, Basis, Offers, Role},
     platform::Platform,
     problem::{Failure, Problem, Solution},
     roots::{Root, companion_range},
@@ -62,11 +62,11 @@ pub(super) struct Settled<'a> {
 
 /// Raises PHP only if that lets more packages come along.
 pub(super) fn settle<'a>(catalog: &'a Catalog<'a>, goal: Goal<'a>) -> Settled<'a> {
-    let mut best = Settled::stated(catalog, goal, goal.php);
+    let mut best = Settled::stated(catalog, goal, goal.php, Rc::default());
     best.solve(usize::MAX);
     let mut tried = goal.php;
     while let Some(php) = best.set_aside.iter().filter_map(|aside| best.helpful_php(aside, tried)).min() {
-        let mut later = Settled::stated(catalog, goal, php);
+        let mut later = Settled::stated(catalog, goal, php, best.offers.asked.clone());
         later.problem.lessons = best.problem.lessons.clone();
         // A clash in which PHP has no part would only be found again.
         for aside in best.set_aside.iter().filter(|aside| best.helpful_php(aside, best.offers.platform.php).is_none()) {
@@ -88,21 +88,28 @@ pub(super) fn settle<'a>(catalog: &'a Catalog<'a>, goal: Goal<'a>) -> Settled<'a
 
 /// Far cheaper, and enough to tell which major each of these packages has. The others may not fit one another.
 pub(super) fn sketch<'a>(catalog: &'a Catalog<'a>, goal: Goal<'a>, focus: &[&str]) -> Settled<'a> {
-    let mut settled = Settled::stated(catalog, goal, goal.php);
+    let mut settled = Settled::stated(catalog, goal, goal.php, Rc::default());
     settled.problem.focus = Some(focus.iter().map(|name| catalog.package(name).id).collect());
     settled.solve(usize::MAX);
     settled
 }
 
 impl<'a> Settled<'a> {
-    fn stated(catalog: &'a Catalog<'a>, goal: Goal<'a>, php: Series) -> Self {
+    fn stated(catalog: &'a Catalog<'a>, goal: Goal<'a>, php: Series, asked: Rc<Asked>) -> Self {
         let platform = Platform::new(catalog, goal.laravel, php, goal.demands.is_empty());
         let moved_to = goal.laravel.filter(|_| goal.is_new_laravel && !platform.is_installed);
         let companions: Vec<_> =
             moved_to.into_iter().flat_map(|laravel| Advice::built_in().companions(laravel)).collect();
         let (problem, solution, set_aside, needs_later_php) = Default::default();
-        let mut settled =
-            Self { offers: Offers::new(platform), problem, solution, set_aside, companions, needs_later_php, goal };
+        let mut settled = Self {
+            offers: Offers::new(platform, asked),
+            problem,
+            solution,
+            set_aside,
+            companions,
+            needs_later_php,
+            goal,
+        };
         settled.state_problem();
         settled
     }
