@@ -15,7 +15,13 @@ pub fn reconcile(releases: &mut [Surface]) {
         let words = releases[position].remove(WORDS).into_iter().flat_map(|words| words.members);
         let words: KeySet = words.map(|word| word.name.key).collect();
         let (earlier, later) = releases.split_at_mut(position);
+        let with_losses = groups_that_lose_a_key(earlier.last(), &later[0]);
         for setting in later[0].get_mut(SETTINGS).into_iter().flat_map(|settings| &mut settings.members) {
+            // The package must cope with null there. That matters only if the value was under another key before.
+            if setting.flags.contains(Flags::OPTIONAL) && !with_losses.contains(&group_of(setting)) {
+                setting.flags -= Flags::ABSTRACT;
+            }
+            setting.flags -= Flags::OPTIONAL;
             // A key that the code never names may be an example, in a list of the app's own choosing.
             setting.flags.set(Flags::VIRTUAL, !words.contains(&last_word(setting)));
         }
@@ -24,6 +30,16 @@ pub fn reconcile(releases: &mut [Surface]) {
             name_successors(old, &later[0]);
         }
     }
+}
+
+fn group_of(setting: &Member) -> Key {
+    Key::exact(setting.name.text.rsplit_once('.').unwrap_or_default().0)
+}
+
+fn groups_that_lose_a_key(old: Option<&Surface>, new: &Surface) -> KeySet {
+    let kept = new.get(SETTINGS).map(member_names).unwrap_or_default();
+    let settings = old.and_then(|old| old.get(SETTINGS)).into_iter().flat_map(|settings| &settings.members);
+    settings.filter(|setting| !kept.contains(&setting.name.key)).map(group_of).collect()
 }
 
 fn last_word(member: &Member) -> Key {

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     api::format::SETTINGS,
-    php::{Flags, Key, Member, Node, PhpFile},
+    php::{Flags, Key, Kind, Member, Node, PhpFile},
 };
 
 const MAX_DEPTH: usize = 8;
@@ -26,6 +26,7 @@ pub fn value_hash(value: Node) -> String {
 }
 
 /// Each key is a property, with the hash of its value. One that an app's own file must set is abstract.
+/// One that is null until a variable is set is optional, until the releases are reconciled.
 pub(super) fn add(surface: &mut Surface, files: &[&PhpFile]) {
     let mut keys = Vec::new();
     for file in files {
@@ -47,7 +48,8 @@ pub(super) fn add(surface: &mut Surface, files: &[&PhpFile]) {
     let members = keys.into_iter().map(|(key, value, depth)| {
         let is_empty = matches!(value.text(), "null" | "false" | "[]" | "''");
         let is_needed = depth > filled_depth && !is_empty && needed.contains(&key.as_str());
-        let flags = if is_needed { Flags::ABSTRACT } else { Flags::empty() };
+        let mut flags = if is_needed { Flags::ABSTRACT } else { Flags::empty() };
+        flags.set(Flags::OPTIONAL, value.is(Kind::FunctionCall, Key::of("env")) && value.arguments().count() == 1);
         Member { flags, default: Some(value_hash(value).into()), ..property(&key) }
     });
     block(surface, SETTINGS).members = members.collect();
