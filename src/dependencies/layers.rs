@@ -8,7 +8,7 @@ use crate::{
         Layer, Library, Model, Release,
         extract::{self, Surface},
     },
-    php::{Class, Flags, Key, KeySet, Member, MemberKind, Name, PhpFile},
+    php::{Class, Flags, Key, KeyMap, KeySet, Member, MemberKind, Name, PhpFile},
     version::Series,
 };
 
@@ -21,12 +21,25 @@ pub(super) fn surface(shelf: &Shelf) -> Surface {
     if shelf.paths.is_some() {
         extract::add_package(&mut surface, &files, shelf.code.package.aliases());
     }
-    // A class that is declared in several ways, each for some PHP or Laravel, has no one signature.
-    let mut seen = KeySet::default();
-    for class in files.iter().flat_map(|file| &file.classes).filter(|class| !seen.insert(class.name.key)) {
-        surface
-            .entry(class.name.text.to_lowercase())
-            .and_modify(|kept| *kept = Class { kind: class.kind, ..opaque(&class.name) });
+    // A class that is declared in several ways, each for some PHP or Laravel, has the members of all, and no one signature.
+    let mut first_of = KeyMap::default();
+    for class in files.iter().flat_map(|file| &file.classes) {
+        let first = *first_of.entry(class.name.key).or_insert(class);
+        let Some(kept) = surface.get_mut(&class.name.text.to_lowercase()).filter(|_| !std::ptr::eq(first, class))
+        else {
+            continue;
+        };
+        let mut names = KeySet::default();
+        let members = kept
+            .members
+            .iter()
+            .chain(&first.members)
+            .chain(&class.members)
+            .filter(|member| names.insert(member.name.key));
+        let members = members
+            .map(|member| Member { flags: Flags::VIRTUAL | (member.flags & Flags::STATIC), ..member.clone() })
+            .collect();
+        *kept = Class { kind: class.kind, members, ..opaque(&class.name) };
     }
     surface
 }

@@ -289,7 +289,7 @@ fn the_packages_own_signatures_overrule_a_namesake() {
 }
 
 #[test]
-fn a_call_that_a_package_no_longer_hands_on_to_a_known_library_is_a_warning() {
+fn a_call_that_a_package_only_claims_to_hand_on_to_a_known_library_is_a_warning() {
     let shot = |image: &str, doc: &str| {
         let code = format!(
             "// file: src/Shot.php\nnamespace Acme\\Tags;\n/** {doc} */\nclass Shot {{ function __call($name, $given) {{}} }}"
@@ -298,11 +298,42 @@ fn a_call_that_a_package_no_longer_hands_on_to_a_known_library_is_a_warning() {
     };
     let app = app_with("(new \\Acme\\Tags\\Shot)->devicePixelRatio(2);");
     app.write("composer.lock", lock_with(&[locked("1.2.0"), json!({"name": "spatie/image", "version": "2.2.7"})]));
-    let (old, new) = (shot("^2.0", r"@mixin \Spatie\Image\Manipulations"), shot("^3.0", ""));
-    let sources = sources(&[("acme/tags/1.2.0", &old), ("acme/tags/2.0.0", &new)]);
-    let data =
-        app.audit(&["--with=acme/tags:2", "--with=spatie/image:3", "--sources", sources.path().to_str().unwrap()]);
-    assert_eq!(found(&data), ["1 warning spatie-image-methods-removed"]);
+    let old = shot("^2.0", r"@mixin \Spatie\Image\Manipulations");
+    for doc in ["", r"@mixin \Spatie\Image\Image"] {
+        let sources = sources(&[("acme/tags/1.2.0", &old), ("acme/tags/2.0.0", &shot("^3.0", doc))]);
+        let data =
+            app.audit(&["--with=acme/tags:2", "--with=spatie/image:3", "--sources", sources.path().to_str().unwrap()]);
+        assert_eq!(found(&data), ["1 warning spatie-image-methods-removed"], "{doc}");
+    }
+}
+
+#[test]
+fn what_is_declared_in_several_ways_may_have_any_member() {
+    for (kind, user) in [("trait", "{ use \\Acme\\Tags\\Base;"), ("class", "extends \\Acme\\Tags\\Base {")] {
+        let file = |name: &str, members: &str| {
+            format!("// file: src/{name}.php\nnamespace Acme\\Tags;\n{kind} Base {{ {members} }}\n")
+        };
+        let whole = file("Base", "static function check() {}");
+        let (old, new) = (release(&whole), release(&(file("Empty", "") + &whole)));
+        let app = app_with(&format!("class Post {user} function run() {{ self::check(); $this->check(); }} }}"));
+        let data = audit(&app, &sources(&[("acme/tags/1.2.0", &old), ("acme/tags/2.0.0", &new)]));
+        assert_eq!(found(&data), [""; 0], "{kind}");
+    }
+}
+
+#[test]
+fn a_new_key_that_is_null_anyway_is_missed_only_in_place_of_another() {
+    let with = |keys: &str| {
+        release(&format!("// file: config/tags.php\nreturn [{keys}];\n// file: helpers.php\nconfig('tags.monitor');"))
+    };
+    let (site, app) = ("'site' => env('SITE'),", app_with("// file: config/tags.php\nreturn ['site' => env('SITE')];"));
+    for (kept, value, is_missed) in
+        [(site, "env('MONITOR')", false), (site, "env('MONITOR', 'main')", true), ("", "env('MONITOR')", true)]
+    {
+        let new = with(&format!("{kept} 'monitor' => {value}"));
+        let data = audit(&app, &sources(&[("acme/tags/1.2.0", &with(site)), ("acme/tags/2.0.0", &new)]));
+        assert_eq!(found(&data).contains(&"1 warning config-key-missing".to_owned()), is_missed, "{kept} {value}");
+    }
 }
 
 #[test]

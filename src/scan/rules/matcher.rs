@@ -229,16 +229,18 @@ impl<'a> Matcher<'_, 'a> {
         let headers = receiver.classes().filter_map(|class| self.world().class(class)).map(ClassRef::header);
         let behind = headers.filter(|header| header.kind == ClassKind::Interface).flat_map(|header| &header.forwards);
         let class = receiver.classes().chain(behind.map(|class| class.key)).find(|class| reaches_library(*class))?;
-        Some(if self.stops_forwarding(class, &pattern.on) { Level::Warning } else { Level::Error })
+        Some(if self.may_swallow(class, &pattern.on) { Level::Warning } else { Level::Error })
     }
 
-    /// Whether a class that only its source tells of answers such calls by itself on the target, in a way unknown.
-    fn stops_forwarding(&self, class: Key, on: &Types) -> bool {
+    /// Whether only the docblock of a class that no rule knows says where its `__call` sends a call, if it does at all.
+    fn may_swallow(&self, class: Key, on: &Types) -> bool {
         let (api, target) = (self.scanner.api, self.scanner.target());
         let library = target.class(class).and_then(ClassRef::library);
         library.is_some_and(|library| self.scanner.kb.libraries().named(&api.library(library).name).is_none())
-            && target.real(class, MemberKind::Method, const { Key::of("__call") }).is_some()
-            && on.classes.iter().all(|&on| !self.world().is_a(class, on) && !target.acts_as(class, on))
+            && target
+                .real(class, MemberKind::Method, const { Key::of("__call") })
+                .is_some_and(|call| call.owner.library() == library)
+            && on.classes.iter().all(|&on| !self.world().is_a(class, on))
     }
 
     fn constraints(&self, pattern: &Pattern, node: Node<'a>, text: Option<Span>) -> bool {
