@@ -249,12 +249,13 @@ impl<'a> Offers<'a> {
         let mut unfit = None;
         let may_fit = move |release: &&Release| {
             let links = Some(release.links.id());
-            if unfit != links && self.platform.assess(release).obstacle.is_some() {
-                unfit = links;
+            if unfit == links || !allowed.contains(&release.rank) {
+                return false;
             }
-            unfit != links
+            unfit = links.filter(|_| self.platform.assess(release).obstacle.is_some());
+            unfit.is_none()
         };
-        within(releases, allowed).filter(may_fit).filter(move |release| {
+        between_ends(releases, allowed).iter().filter(may_fit).filter(move |release| {
             release.stability >= stability
                 && package.locked.as_ref().is_none_or(|locked| locked.rank != release.rank)
                 && self.platform.obstacle(&package.name, release).is_none()
@@ -481,6 +482,10 @@ pub(super) fn within<'r>(
     releases: &'r [Release],
     allowed: &'r Versions,
 ) -> impl DoubleEndedIterator<Item = &'r Release> {
+    between_ends(releases, allowed).iter().filter(|release| allowed.contains(&release.rank))
+}
+
+fn between_ends<'r>(releases: &'r [Release], allowed: &Versions) -> &'r [Release] {
     let position = |bound: Bound<&Rank>, is_before: fn(&Rank, &Rank) -> bool| match bound {
         Bound::Included(rank) | Bound::Excluded(rank) => {
             Some(releases.partition_point(|release| is_before(&release.rank, rank)))
@@ -490,7 +495,7 @@ pub(super) fn within<'r>(
     let span = allowed.bounding_range().map_or(0..0, |(low, high)| {
         position(low, Rank::lt).unwrap_or(0)..position(high, Rank::le).unwrap_or(releases.len())
     });
-    releases.get(span).unwrap_or_default().iter().filter(|release| allowed.contains(&release.rank))
+    releases.get(span).unwrap_or_default()
 }
 
 /// The releases that share a major with a version.

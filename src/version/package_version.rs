@@ -155,6 +155,15 @@ impl PackageVersion {
         }
     }
 
+    /// The rank and stability of a tag, which for a plain `1.2.3` takes far less than to parse it.
+    #[inline]
+    pub fn rank_of(tag: &str) -> Option<(u128, Stability)> {
+        match Written::parse_plain(tag) {
+            Some(plain) => Some((plain.version.rank(), Stability::Stable)),
+            None => tag.parse().ok().map(|version: Self| (version.rank(), version.stability())),
+        }
+    }
+
     /// The major, minor and patch number of the version with this rank.
     pub fn numbers_of(rank: u128) -> [u32; 3] {
         [3, 2, 1].map(|place| ((rank >> (place * PART_BITS + SERIAL_BITS + 4)) as u64 & MAX_PART) as u32)
