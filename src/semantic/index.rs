@@ -205,9 +205,16 @@ impl<'a> AppIndex<'a> {
 
     /// The classes that extend, implement or use this one, at any depth.
     pub fn descendants(&self, class: Key) -> Vec<AppClass<'a>> {
+        self.descendants_while(class, |_| true)
+    }
+
+    /// The same without those that fail a test, and all below them.
+    pub fn descendants_while(&self, class: Key, passes: impl Fn(&Class) -> bool) -> Vec<AppClass<'a>> {
         let (mut found, mut seen, mut pending) = (Vec::new(), KeySet::from_iter([class]), vec![class]);
         while let Some(parent) = pending.pop() {
-            for &child in self.children_of(parent).iter().filter(|child| seen.insert(child.class.name.key)) {
+            for &child in
+                self.children_of(parent).iter().filter(|child| passes(child.class) && seen.insert(child.class.name.key))
+            {
                 pending.push(child.class.name.key);
                 found.push(child);
             }

@@ -3,7 +3,7 @@
 use super::Objection;
 use crate::{
     kb::Level,
-    php::{Builtin, ClassKind, Key, Kind, MemberKind, Node},
+    php::{Builtin, Class, ClassKind, Key, Kind, MemberKind, Node},
     scan::{Clue, Scanner},
     semantic::{model::Model, names::MODEL, usage::Use},
 };
@@ -44,8 +44,8 @@ pub(super) fn dates_without_cast<'a>(scanner: &Scanner<'a>, property: Node<'a>) 
         return None;
     }
     // A subclass inherits the list, and may have other casts or timestamps.
-    let has_list = |heir: &Key| scanner.app.member(*heir, MemberKind::Property, property.key()) == Some(property);
-    let heirs = scanner.app.descendants(class).into_iter().map(|heir| heir.class.name.key).filter(has_list);
+    let has_list = |heir: &Class| heir.member(MemberKind::Property, property.key()).is_none();
+    let heirs = scanner.app.descendants_while(class, has_list).into_iter().map(|heir| heir.class.name.key);
     let holders: Vec<Key> = [class].into_iter().chain(heirs).collect();
     let is_cast = |column: Node<'a>| holders.iter().all(|&holder| becomes_date(scanner, holder, column));
     let written = |column: Node<'a>| column.string().unwrap_or(column.text());
