@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     kb::packages::{Advice, Link, LinkKind, LinkSet, LinkSetId, Listing, Release},
-    version::{PackageVersion, Stability},
+    version::{PackageVersion, Series, Stability},
 };
 
 /// Packages that test against the framework's next version do so in the last months before it comes out.
@@ -64,8 +64,8 @@ pub(super) enum Role {
 /// The versions that something leaves possible of a package.
 pub(super) type Limit = (Id, Versions);
 
-/// Its package, its version and its links: presumed releases of one version may differ in those.
-type ReleaseKey = (Option<Id>, Rank, LinkSetId);
+/// All that a release's limits depend on: its package, its major, its links, and its version if they name that.
+type ReleaseKey = (Option<Id>, Option<Series>, LinkSetId, Option<Rank>);
 
 /// What the releases read so far ask for. The PHP version has no part in that.
 #[derive(Default)]
@@ -114,7 +114,9 @@ impl<'a> Offers<'a> {
             let limits = links.filter(|link| platform.is_solved_for(&link.package)).filter_map(limit);
             limits.chain(owner.and_then(|owner| self.lockstep_limit(&platform.catalog.get(owner), release))).collect()
         };
-        let (key, mut known) = ((owner, release.rank, release.links.id()), self.asked.limits.borrow_mut());
+        let own_rank = release.links.iter().any(|link| link.constraint == "self.version").then_some(release.rank);
+        let key = (owner, versions::major_of(release.rank), release.links.id(), own_rank);
+        let mut known = self.asked.limits.borrow_mut();
         known.entry(key).or_insert_with(|| (read(), release.links.clone())).0.clone()
     }
 
