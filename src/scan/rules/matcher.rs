@@ -336,8 +336,10 @@ impl<'a> Matcher<'_, 'a> {
     /// Whether the node is in a class with one of these ancestors, or in a trait that such a class uses.
     fn extends(&self, node: Node<'a>, ancestors: &Types) -> bool {
         node.enclosing_class().is_some_and(|class| {
-            let mut classes = std::iter::once(&class.name.key).chain(self.scanner.app.trait_users(class.name.key));
-            classes.any(|&class| ancestors.classes.iter().any(|&ancestor| self.world().is_a(class, ancestor)))
+            // A trait may reach a class through other traits.
+            let users = (class.kind == ClassKind::Trait).then(|| self.scanner.app.descendants(class.name.key));
+            let mut classes = users.into_iter().flatten().map(|user| user.class.name.key).chain([class.name.key]);
+            classes.any(|class| ancestors.classes.iter().any(|&ancestor| self.world().is_a(class, ancestor)))
         })
     }
 
