@@ -10,7 +10,7 @@ use std::{
 use serde_json::{Value, json};
 
 use crate::{
-    package_code::{BREAKS, NEW, OLD, USES, app_with, found, lock_with, locked, release, verdict, zipped},
+    made_up_package::{BREAKS, NEW, OLD, USES, app_with, found, lock_with, locked, release, verdict, zipped},
     support::{App, ascend, run},
 };
 

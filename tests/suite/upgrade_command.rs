@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use crate::{
     checkouts::{commit_all, git, tree},
-    package_code::zipped,
+    made_up_package::zipped,
     support::{App, Run, ascend, run},
 };
 
