@@ -283,6 +283,19 @@ fn no_old_failure_goes_unmentioned_and_neither_does_its_new_message() {
 
 #[test]
 #[ignore = "needs git, Composer and Debian's Laravel"]
+fn a_test_that_fails_like_a_boot_check_is_mentioned_too() {
+    let site = Site::new();
+    let failing = "    function test_key() { throw new \\Error('no key'); }\n";
+    site.commit("tests/ShopTest.php", TEST.replace("\n}\n", &format!("\n{failing}}}\n")));
+    let boot = "boot() { in_array('route:cache', $_SERVER['argv']) and throw new \\Error('no key');";
+    site.commit("app/Provider.php", PROVIDER.replace("boot() {", boot));
+    let said =
+        site.expect(&[], 0, &["before the upgrade: route cache", "before the upgrade: Tests\\ShopTest::test_key"]);
+    assert!(!said.stdout.contains("with a new message"), "{}", said.stdout);
+}
+
+#[test]
+#[ignore = "needs git, Composer and Debian's Laravel"]
 fn a_link_that_a_command_leaves_in_place_of_a_folder_is_stashed() {
     let site = Site::new();
     site.commit("lib/a.txt", "a");

@@ -33,13 +33,10 @@ impl Driver<'_> {
         self.forget_stale_caches();
 
         let (mut results, failures) = self.boot(&toolchain)?;
-        self.note_old_failures(&failures, "check", FAILED_BEFORE);
+        self.note_old_boot_failures(&failures, FAILED_BEFORE);
         results.tests = self.run_tests(&toolchain)?;
-        self.note_old_failures(
-            &results.tests.as_ref().map(TestRun::failures).unwrap_or_default(),
-            "test",
-            FAILED_BEFORE,
-        );
+        let failures = results.tests.as_ref().map(TestRun::failures).unwrap_or_default();
+        self.note_old_failures(&by_cause(&failures, &self.root()), "test", FAILED_BEFORE);
         self.state.expected = results.clone();
         // An app that does not boot on this PHP says nothing of what should work afterwards.
         if results.boot.get(DISCOVERY) == Some(&false) {
@@ -49,10 +46,20 @@ impl Driver<'_> {
         Ok(())
     }
 
+    fn root(&self) -> String {
+        self.open.project.root().to_string_lossy().into_owned()
+    }
+
+    /// Each cause is noted once, at the step that first shows it.
+    fn note_old_boot_failures(&mut self, failures: &[Failure], lead: &str) {
+        let mut causes = by_cause(failures, &self.root());
+        causes.retain(|(cause, _)| !self.state.old_boot_causes.contains(cause));
+        self.state.old_boot_causes.extend(causes.iter().map(|(cause, _)| cause.clone()));
+        self.note_old_failures(&causes, "check", lead);
+    }
+
     /// What fails already cannot show whether the upgrade breaks it, and often lacks no more than a build or a key.
-    fn note_old_failures(&mut self, failures: &[Failure], noun: &str, lead: &str) {
-        let mut causes = by_cause(failures, &self.open.project.root().to_string_lossy());
-        causes.retain(|(cause, _)| !self.state.notes.iter().any(|note| note.ends_with(&format!("({cause})"))));
+    fn note_old_failures(&mut self, causes: &[(String, Vec<&Failure>)], noun: &str, lead: &str) {
         let (shown, others) = causes.split_at(causes.len().min(SHOWN_OLD_CAUSES));
         let shown = shown.iter().map(|(cause, same)| {
             let what = if let [only] = same[..] { only.name.clone() } else { counted(same.len(), noun) };
@@ -116,7 +123,7 @@ impl Driver<'_> {
         let is_old = |failure: &mut Failure| expected.boot.get(&failure.name) != Some(&true);
         let old: Vec<Failure> = failures.extract_if(.., is_old).collect();
         if failures.is_empty() {
-            self.note_old_failures(&old, "check", &format!("Still fails on {}, with a new message", leg.goal));
+            self.note_old_boot_failures(&old, &format!("Still fails on {}, with a new message", leg.goal));
         }
         let sources = self.open.sources(&self.control)?;
         // Every test of an app that does not boot would fail for the same reason.
@@ -135,7 +142,7 @@ impl Driver<'_> {
         let report = self.open.audit(leg.target(), &self.control)?;
         self.state.rejected = Some(results);
         self.state.save(&self.scratch)?;
-        let root = self.open.project.root().to_string_lossy();
+        let root = self.root();
         let upgrade = self.open.upgrade(leg.target())?;
         let evidence =
             Evidence { kb: &self.open.kb, report: &report, upgrade: &upgrade, sources: &sources, root: &root };

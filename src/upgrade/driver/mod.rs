@@ -169,7 +169,7 @@ pub fn start(
     {
         return Err(Error::invalid(objection));
     }
-    let (pending_commit, baseline, expected, rejected, notes) = Default::default();
+    let (pending_commit, baseline, expected, rejected, notes, old_boot_causes) = Default::default();
     let (branch, start_commit) = (free_branch(&plan, &checkout), checkout.head()?);
     let state = State {
         branch,
@@ -183,6 +183,7 @@ pub fn start(
         expected,
         rejected,
         notes,
+        old_boot_causes,
     };
     state.save(&scratch)?;
     checkout.start_branch(&state.branch)?;

@@ -27,6 +27,8 @@ pub(super) struct State {
     pub rejected: Option<Results>,
     /// For the summary.
     pub notes: Vec<String>,
+    /// The messages with which the boot checks that fail from the start have failed so far.
+    pub old_boot_causes: Vec<String>,
 }
 
 /// A step of the plan, with what came of it.
