@@ -57,10 +57,8 @@ impl Project {
         is_wanted: impl Fn(&str) -> bool,
     ) -> Result<Vec<String>, ProjectError> {
         let entries = walk::walk(self, limits, |_| true)?.flatten();
-        let files = entries
-            .take_while(|_| !control.is_stopped())
-            .filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
-        let mut paths: Vec<String> = files.map(|entry| walk::relative(&self.root, entry.path())).collect();
+        let files = entries.take_while(|_| !control.is_stopped()).filter(|entry| !entry.kind.is_dir());
+        let mut paths: Vec<String> = files.map(|entry| walk::relative(&self.root, &entry.path)).collect();
         paths.retain(|path| is_wanted(&path.to_ascii_lowercase()) && path.split('/').all(|part| part != "vendor"));
         paths.sort_by_cached_key(|path| (path.matches('/').count(), path.clone()));
         Ok(paths)

@@ -38,7 +38,7 @@ impl Excluded {
         let (project, limits) = self.project.as_ref()?;
         let paths = |limits: &Limits| {
             let entries = walk::php_files(project, limits).ok()?.flatten();
-            Some(entries.map(|entry| entry.path().to_owned()).collect::<BTreeSet<_>>())
+            Some(entries.map(|entry| entry.path).collect::<BTreeSet<_>>())
         };
         let (all, kept) = (paths(&Limits { exclude: Vec::new(), ..limits.clone() })?, paths(limits)?);
         let read = |path: &PathBuf| {

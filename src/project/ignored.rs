@@ -1,19 +1,17 @@
 //! What is no part of a project in git's view: all that git ignores and does not track, and other checkouts.
 //!
-//! The walker's own support would open a `.gitignore` that is a FIFO or a link to a device, and knows nothing of the index.
+//! The `ignore` crate's own walk would open a `.gitignore` that is a FIFO or a link to a device, and knows nothing of the index.
 
 use std::{
     fs,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, OnceLock, PoisonError},
+    sync::{Arc, OnceLock},
 };
 
-use ignore::{
-    DirEntry, WalkBuilder,
-    gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path},
-};
+use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 
 use super::{
+    folders::Entry,
     git::{self, Tracked},
     loaded::Loaded,
     walk::relative,
@@ -50,16 +48,12 @@ impl GitView {
         Arc::new(Self { root: root.to_owned(), is_project, outer_patterns, own_patterns, tracked, loaded })
     }
 
-    /// A walk that leaves out what git does, and what `is_wanted` refuses. It must not be run in parallel.
-    pub fn walker(self: &Arc<Self>, is_wanted: impl Fn(&DirEntry) -> bool + Send + Sync + 'static) -> WalkBuilder {
+    /// Tells what git leaves out of one walk. It must be asked about a folder before what that holds.
+    pub fn admission(&self) -> impl FnMut(&Entry) -> bool {
         let outer = self.outer_patterns().into_iter().flatten().cloned();
         let own = self.own_patterns.get_or_init(|| gitignore_of(&self.root)).clone();
-        let patterns = Mutex::new(outer.chain(own).map(|found| (0, Some(found))).collect());
-        let (view, mut walk) = (self.clone(), WalkBuilder::new(&self.root));
-        walk.standard_filters(false).filter_entry(move |entry| {
-            is_wanted(entry) && view.admits(entry, &mut patterns.lock().unwrap_or_else(PoisonError::into_inner))
-        });
-        walk
+        let mut patterns = outer.chain(own).map(|found| (0, Some(found))).collect();
+        move |entry| self.admits(entry, &mut patterns)
     }
 
     /// The patterns from outside the project's folder, weakest first. None if the project is not under git.
@@ -91,24 +85,25 @@ impl GitView {
         self.loaded.get_or_init(|| Loaded::of(&self.root))
     }
 
-    fn admits(&self, entry: &DirEntry, patterns: &mut Patterns) -> bool {
-        let (path, is_folder) = (entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir()));
-        while patterns.pop_if(|(depth, _)| *depth >= entry.depth()).is_some() {}
-        if is_folder && self.is_project && path.join(".git").exists() {
-            // Patterns from outside do not reach into a repository.
-            patterns.push((entry.depth(), Some(admitting_all(path))));
-            patterns.extend(gitignore_of(path).map(|found| (entry.depth(), Some(found))));
-            return self.is_part_of_project(path);
-        }
+    fn admits(&self, entry: &Entry, patterns: &mut Patterns) -> bool {
+        let (path, depth, is_folder) = (entry.path.as_path(), entry.depth, entry.kind.is_dir());
+        while patterns.pop_if(|(around, _)| *around >= depth).is_some() {}
         let mut nearest_first = patterns.iter().rev().map(|(_, found)| found.as_ref());
-        let is_ignored =
-            nearest_first.find_map(|found| found.map_or(Some(true), |found| verdict(found, path, is_folder)));
-        if is_ignored == Some(true) {
-            patterns.push((entry.depth(), None));
+        let is_ignored = nearest_first
+            .find_map(|found| found.map_or(Some(true), |found| verdict(found, path, is_folder)))
+            .unwrap_or(false);
+        // An ignored folder may be huge, and is not worth listing.
+        let may_hold = |name| is_folder && (is_ignored || entry.holds(name));
+        let is_checkout = self.is_project && may_hold(".git") && path.join(".git").exists();
+        if is_checkout {
+            // Patterns from outside do not reach into a repository.
+            patterns.push((depth, Some(admitting_all(path))));
+        } else if is_ignored {
+            patterns.push((depth, None));
             return self.keeps_ignored(&relative(&self.root, path), is_folder);
         }
-        patterns.extend(is_folder.then(|| gitignore_of(path)).flatten().map(|found| (entry.depth(), Some(found))));
-        true
+        patterns.extend(may_hold(".gitignore").then(|| gitignore_of(path)).flatten().map(|found| (depth, Some(found))));
+        !is_checkout || self.is_part_of_project(path)
     }
 
     fn keeps_ignored(&self, path: &str, is_folder: bool) -> bool {

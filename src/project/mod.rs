@@ -8,6 +8,7 @@ mod documents;
 mod env_names;
 mod excluded;
 mod files;
+mod folders;
 mod git;
 mod ignored;
 mod loaded;

@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
-use ignore::DirEntry;
 use regex::Regex;
 use serde::Serialize;
 
 use super::{
     Project,
     files::{decode, read},
+    folders::{self, Entry},
     redact,
     walk::relative,
 };
@@ -52,25 +52,25 @@ impl Project {
 
     /// The path and text of each file of Docker, of CI and of a version manager.
     pub(super) fn tooling_files(&self) -> impl Iterator<Item = (String, String)> {
-        let root = self.root.clone();
-        let mut walk = self.git_view.walker(move |entry| match entry.file_type() {
-            Some(kind) if kind.is_dir() => !is_skipped(entry),
-            _ => may_pin_php(&relative(&root, entry.path()).to_ascii_lowercase()),
-        });
-        walk.max_depth(Some(MAX_DEPTH)).sort_by_file_name(Ord::cmp);
-
-        // Links are not followed, so nothing outside the project is read.
-        let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
-        files.filter_map(|entry| {
-            let bytes = read(entry.path(), MAX_FILE_SIZE).ok()?;
-            Some((relative(self.root(), entry.path()), decode(&bytes).into_owned()))
+        let mut git_admits = self.git_view.admission();
+        let is_wanted = |entry: &Entry| match entry.kind.is_dir() {
+            true => !is_skipped(entry),
+            // Links are not followed, so nothing outside the project is read.
+            false => entry.kind.is_file() && may_pin_php(&relative(&self.root, &entry.path).to_ascii_lowercase()),
+        };
+        let entries = folders::below(&self.root, MAX_DEPTH, |entry| is_wanted(entry) && git_admits(entry)).flatten();
+        let mut files: Vec<_> = entries.filter(|entry| entry.kind.is_file()).map(|entry| entry.path).collect();
+        files.sort_unstable();
+        files.into_iter().filter_map(|path| {
+            let bytes = read(&path, MAX_FILE_SIZE).ok()?;
+            Some((relative(&self.root, &path), decode(&bytes).into_owned()))
         })
     }
 }
 
-fn is_skipped(entry: &DirEntry) -> bool {
-    let is_among = |names: &[&str]| names.iter().any(|name| entry.file_name() == *name);
-    entry.depth() > 0 && (is_among(&SKIPPED_ANYWHERE) || (entry.depth() == 1 && is_among(&SKIPPED_AT_THE_TOP)))
+fn is_skipped(entry: &Entry) -> bool {
+    let is_among = |names: &[&str]| names.iter().any(|name| entry.name == *name);
+    is_among(&SKIPPED_ANYWHERE) || (entry.depth == 1 && is_among(&SKIPPED_AT_THE_TOP))
 }
 
 fn may_pin_php(path: &str) -> bool {

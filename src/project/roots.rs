@@ -4,7 +4,13 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use super::{ProjectError, discovery::is_project, project_around};
+use super::{
+    ProjectError,
+    discovery::is_project,
+    folders::{self, Entry},
+    ignored::GitView,
+    project_around,
+};
 
 /// How far below a root a project is looked for, as in `apps/shop/backend`.
 const MAX_PROJECT_DEPTH: usize = 3;
@@ -91,13 +97,17 @@ impl Roots {
     pub fn projects(&self) -> Vec<PathBuf> {
         let mut projects: Vec<PathBuf> = Vec::new();
         for root in &self.folders {
-            let mut walk = super::ignored::GitView::around_projects(root).walker(|entry| {
-                entry.file_type().is_some_and(|kind| kind.is_dir())
-                    && entry.file_name() != "node_modules"
-                    && !entry.path().parent().is_some_and(is_project)
-            });
-            let walk = walk.hidden(true).max_depth(Some(MAX_PROJECT_DEPTH)).build();
-            projects.extend(walk.flatten().map(ignore::DirEntry::into_path).filter(|folder| is_project(folder)));
+            let view = GitView::around_projects(root);
+            let mut git_admits = view.admission();
+            let may_lead_to_one = |entry: &Entry| {
+                entry.kind.is_dir()
+                    && !entry.is_hidden()
+                    && entry.name != "node_modules"
+                    && !entry.path.parent().is_some_and(is_project)
+                    && git_admits(entry)
+            };
+            let below = folders::below(root, MAX_PROJECT_DEPTH, may_lead_to_one).flatten().map(|entry| entry.path);
+            projects.extend(below.chain([root.clone()]).filter(|folder| is_project(folder)));
         }
         projects.sort();
         projects.dedup();

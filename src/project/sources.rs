@@ -2,14 +2,15 @@
 
 use std::{fs, path::Path, sync::Arc};
 
-use ignore::DirEntry;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{
     Control, EnvNames, FileCache, Limits, Project, ProjectError,
     excluded::Excluded,
-    files, parse,
+    files,
+    folders::Entry,
+    parse,
     translations::Translations,
     walk::{self, relative},
     workers,
@@ -146,17 +147,16 @@ pub(super) fn load(
 
 pub(super) fn read_all(
     root: &Path,
-    mut wanted: impl Iterator<Item = Result<DirEntry, Skipped>> + Send,
+    mut wanted: impl Iterator<Item = Result<Entry, Skipped>> + Send,
     limits: &Limits,
     cache: Option<&FileCache>,
     control: &Control,
 ) -> Sources {
-    let read = |entry: DirEntry| {
-        let (path, name) = (entry.path(), relative(root, entry.path()));
+    let read = |entry: Entry| {
+        let (path, name) = (&entry.path, relative(root, &entry.path));
         let skipped = |reason| Skipped { file: name.clone(), reason };
         let load = |known: Option<Arc<PhpFile>>| {
-            let is_regular = entry.file_type().is_some_and(|kind| kind.is_file());
-            let read = if is_regular { files::read_regular } else { files::read };
+            let read = if entry.kind.is_file() { files::read_regular } else { files::read };
             let bytes = read(path, limits.max_file_size).map_err(skipped)?;
             known.filter(|known| known.source.as_bytes() == bytes).map_or_else(|| parse(name.clone(), bytes), Ok)
         };

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use ignore::{
-    DirEntry,
-    gitignore::{Gitignore, GitignoreBuilder},
-};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::{Project, ProjectError, Skipped, read_data_file};
+use super::{
+    Project, ProjectError, Skipped,
+    folders::{self, Entry, Unlisted},
+    read_data_file,
+};
 use crate::php::is_script;
 
 #[derive(Debug, Clone)]
@@ -40,29 +41,35 @@ pub(super) fn walk(
     project: &Project,
     limits: &Limits,
     wants_file: fn(&Path) -> bool,
-) -> Result<ignore::Walk, ProjectError> {
+) -> Result<impl Iterator<Item = Result<Entry, Unlisted>>, ProjectError> {
     let root = project.root();
     let excluded = excluded(root, limits)?;
     let not_source = [root.join("storage"), root.join("bootstrap/cache"), project.vendor_folder()];
-    let is_apps = move |entry: &DirEntry| {
-        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-        (is_folder || entry.path_is_symlink() || wants_file(entry.path()))
-            && !is_third_party(entry, is_folder)
-            && not_source.iter().all(|folder| folder.as_os_str() != entry.path().as_os_str())
-            && !excluded.matched(entry.path(), is_folder).is_ignore()
+    let mut git_admits = project.git_view.admission();
+    let is_apps = move |entry: &Entry| {
+        let is_folder = entry.kind.is_dir();
+        (is_folder || entry.kind.is_symlink() || wants_file(&entry.path))
+            && !entry.is_hidden()
+            && !has_third_party_name(entry)
+            && not_source.iter().all(|folder| folder.as_os_str() != entry.path.as_os_str())
+            && !excluded.matched(&entry.path, is_folder).is_ignore()
+            && git_admits(entry)
+            && !(entry.holds("composer") && entry.path.join("composer/installed.json").exists())
     };
-    Ok(project.git_view.walker(is_apps).hidden(true).max_depth(Some(limits.max_depth.saturating_add(1))).build())
+    Ok(folders::below(root, limits.max_depth.saturating_add(1), is_apps))
 }
 
 /// Each PHP or Blade file, or what stands in the way of one.
 pub(super) fn php_files(
     project: &Project,
     limits: &Limits,
-) -> Result<impl Iterator<Item = Result<DirEntry, Skipped>>, ProjectError> {
+) -> Result<impl Iterator<Item = Result<Entry, Skipped>>, ProjectError> {
     let root = project.root();
     Ok(walk(project, limits, is_php)?.filter_map(move |entry| match entry {
         Ok(entry) => is_wanted(root, &entry, limits).map(|wanted| wanted.then_some(entry)).transpose(),
-        Err(error) => walk_failure(root, &error).map(Err),
+        Err(Unlisted { path, reason }) => {
+            Some(Err(Skipped { file: relative(root, &path), reason: reason.to_string() }))
+        }
     }))
 }
 
@@ -70,11 +77,10 @@ pub(super) fn php_files(
 pub(super) fn script_files(
     project: &Project,
     limits: &Limits,
-) -> Result<impl Iterator<Item = Result<DirEntry, Skipped>>, ProjectError> {
+) -> Result<impl Iterator<Item = Result<Entry, Skipped>>, ProjectError> {
     let root = project.root();
     let entries = walk(project, limits, |path| path.to_str().is_some_and(is_script))?.flatten();
-    let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
-    Ok(files.filter(move |entry| is_app_script(&relative(root, entry.path()))).map(Ok))
+    Ok(entries.filter(move |entry| entry.kind.is_file() && is_app_script(&relative(root, &entry.path))).map(Ok))
 }
 
 pub(super) fn is_app_script(path: &str) -> bool {
@@ -83,12 +89,11 @@ pub(super) fn is_app_script(path: &str) -> bool {
 }
 
 /// Installed packages, and the stubs that IDE helpers generate from them.
-fn is_third_party(entry: &DirEntry, is_folder: bool) -> bool {
-    let name = entry.file_name().as_encoded_bytes();
+fn has_third_party_name(entry: &Entry) -> bool {
+    let name = entry.name.as_encoded_bytes();
     name == b"node_modules"
         || name.starts_with(b"_ide_helper")
-        || (name == b"vendor" && entry.path().with_file_name("composer.json").exists())
-        || (is_folder && entry.path().join("composer/installed.json").exists())
+        || (name == b"vendor" && entry.path.with_file_name("composer.json").exists())
 }
 
 impl Project {
@@ -123,9 +128,10 @@ impl Project {
         {
             return false;
         }
-        let wanted = path.clone();
-        let walk = || self.git_view.walker(move |entry| wanted.starts_with(entry.path())).build();
-        !path.exists() || walk().flatten().any(|entry| entry.path() == path)
+        let mut git_admits = self.git_view.admission();
+        let is_on_the_way = |entry: &Entry| path.starts_with(&entry.path) && git_admits(entry);
+        !path.exists()
+            || folders::below(&self.root, usize::MAX, is_on_the_way).flatten().any(|entry| entry.path == path)
     }
 }
 
@@ -134,40 +140,30 @@ fn is_php(path: &Path) -> bool {
     name.is_some_and(|end| end.eq_ignore_ascii_case(b".php"))
 }
 
-fn is_wanted(root: &Path, entry: &DirEntry, limits: &Limits) -> Result<bool, Skipped> {
-    let skipped = |reason: String| Err(Skipped { file: relative(root, entry.path()), reason });
-    let is_php = is_php(entry.path());
-    if entry.file_type().is_some_and(|kind| kind.is_dir()) {
-        if entry.depth() > limits.max_depth {
+fn is_wanted(root: &Path, entry: &Entry, limits: &Limits) -> Result<bool, Skipped> {
+    let skipped = |reason: String| Err(Skipped { file: relative(root, &entry.path), reason });
+    let is_php = is_php(&entry.path);
+    if entry.kind.is_dir() {
+        if entry.depth > limits.max_depth {
             return skipped(format!("it is more than {} folders deep", limits.max_depth));
         }
         return Ok(false);
     }
-    if !entry.path_is_symlink() {
+    if !entry.kind.is_symlink() {
         // No report could name it, and no edit could find it again.
-        if entry.path().to_str().is_none() && entry.path().strip_prefix(root).is_ok_and(|name| name.to_str().is_none())
-        {
+        if entry.path.to_str().is_none() && entry.path.strip_prefix(root).is_ok_and(|name| name.to_str().is_none()) {
             return skipped("its name is not UTF-8".to_owned());
         }
         return Ok(is_php);
     }
     // What a link inside the project leads to is read where it really is.
-    match entry.path().canonicalize() {
+    match entry.path.canonicalize() {
         Ok(target) if !target.starts_with(root) && (is_php || target.is_dir()) => {
             skipped("it is a link that leads out of the project".to_owned())
         }
         Err(_) if is_php => skipped("it is a link that leads nowhere".to_owned()),
         _ => Ok(false),
     }
-}
-
-fn walk_failure(root: &Path, error: &ignore::Error) -> Option<Skipped> {
-    let reason = error.io_error()?.kind().to_string();
-    let file = match error {
-        ignore::Error::WithPath { path, .. } => relative(root, path),
-        _ => ".".to_owned(),
-    };
-    Some(Skipped { file, reason })
 }
 
 pub(super) fn relative(root: &Path, path: &Path) -> String {
