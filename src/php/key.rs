@@ -11,6 +11,16 @@ impl Key {
         Self::hash::<true>(name.as_bytes())
     }
 
+    /// The same for a list of names, while compiling.
+    pub const fn all<const N: usize>(names: [&str; N]) -> [Self; N] {
+        let (mut keys, mut position) = ([Self::NONE; N], 0);
+        while position < N {
+            keys[position] = Self::of(names[position]);
+            position += 1;
+        }
+        keys
+    }
+
     /// For variables, properties and constants, whose names do not.
     pub const fn exact(name: &str) -> Self {
         Self::hash::<false>(name.as_bytes())

@@ -98,9 +98,8 @@ impl Scan {
 /// The names about which the app may now answer otherwise.
 fn stale_names(app: &AppIndex, edits: &[Edit]) -> KeySet {
     let files = || edits.iter().flatten().flatten();
-    let classes = || files().flat_map(|file| &file.classes);
-    let mut stale = app.with_descendants(classes().map(|class| class.name.key).collect());
-    stale.extend(classes().flat_map(|class| &class.traits).map(|name| name.key));
+    let classes = files().flat_map(|file| &file.classes);
+    let mut stale = app.with_descendants(classes.map(|class| class.name.key).collect());
     for file in files() {
         stale.extend([EVERYTHING, Key::exact(&file.path)]);
         stale.extend(file.globals.iter().map(|global| global.name.key));

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     api::Api,
-    php::{Class, Flags, Key, KeyMap, KeySet, Kind, Member, MemberKind, Name, Node, PhpFile},
+    php::{Class, ClassKind, Flags, Key, KeyMap, KeySet, Kind, Member, MemberKind, Name, Node, PhpFile},
     project::Sources,
 };
 
@@ -34,8 +34,6 @@ pub struct AppIndex<'a> {
     globals: KeyMap<(&'a PhpFile, &'a Member)>,
     /// Root aliases such as `DB`, with the class that each stands for.
     aliases: KeyMap<Name>,
-    /// The classes that use each trait.
-    trait_users: KeyMap<Vec<Key>>,
     /// The classes that name each parent, interface and trait.
     children: OnceLock<KeyMap<Vec<AppClass<'a>>>>,
     /// The classes that declare each method or property.
@@ -55,27 +53,13 @@ const OTHER_ALIASES: [&str; 6] = ["Arr", "Benchmark", "Js", "Number", "Str", "Ur
 impl<'a> AppIndex<'a> {
     pub fn new(api: &Api, sources: &'a Sources) -> Self {
         let files: Vec<&PhpFile> = sources.files.iter().map(AsRef::as_ref).filter(|file| !is_stub(api, file)).collect();
-        let (classes, globals, aliases, trait_users, children, declarers, config, uses) = Default::default();
+        let (classes, globals, aliases, children, declarers, config, uses) = Default::default();
         let config_folder = config_folder(&files);
-        let mut index = Self {
-            sources,
-            files,
-            classes,
-            globals,
-            aliases,
-            trait_users,
-            children,
-            declarers,
-            config_folder,
-            config,
-            uses,
-        };
+        let mut index =
+            Self { sources, files, classes, globals, aliases, children, declarers, config_folder, config, uses };
         for &file in &index.files {
             for class in &file.classes {
                 index.classes.entry(class.name.key).or_insert(AppClass { file, class });
-                for name in &class.traits {
-                    index.trait_users.entry(name.key).or_default().push(class.name.key);
-                }
             }
             for global in &file.globals {
                 index.globals.entry(global.name.key).or_insert((file, global));
@@ -181,9 +165,11 @@ impl<'a> AppIndex<'a> {
         &self.aliases
     }
 
-    pub fn trait_users(&self, name: Key) -> &[Key] {
-        reads::note(name);
-        self.trait_users.get(&name).map_or(&[], Vec::as_slice)
+    /// The classes that use a trait, directly or through other traits, but not their subclasses.
+    pub fn trait_users(&self, name: Key) -> impl Iterator<Item = Key> {
+        let is_trait = self.class(name).is_some_and(|used| used.class.kind == ClassKind::Trait);
+        let users = self.below(is_trait.then_some(name), |_| true, |class| class.kind == ClassKind::Trait);
+        users.filter(|user| user.class.kind != ClassKind::Trait).map(|user| user.class.name.key)
     }
 
     /// The classes that name this one as their parent, interface or trait.
@@ -210,16 +196,27 @@ impl<'a> AppIndex<'a> {
 
     /// The same without those that fail a test, and all below them.
     pub fn descendants_while(&self, class: Key, passes: impl Fn(&Class) -> bool) -> Vec<AppClass<'a>> {
-        let (mut found, mut seen, mut pending) = (Vec::new(), KeySet::from_iter([class]), vec![class]);
-        while let Some(parent) = pending.pop() {
-            for &child in
-                self.children_of(parent).iter().filter(|child| passes(child.class) && seen.insert(child.class.name.key))
-            {
-                pending.push(child.class.name.key);
-                found.push(child);
+        self.below(Some(class), passes, |_| true).collect()
+    }
+
+    /// Each class that passes once, and in turn those below each that `leads_on`.
+    fn below(
+        &self,
+        class: Option<Key>,
+        passes: impl Fn(&Class) -> bool,
+        leads_on: fn(&Class) -> bool,
+    ) -> impl Iterator<Item = AppClass<'a>> {
+        let (mut seen, mut pending, mut children) = (KeySet::from_iter(class), Vec::from_iter(class), [].iter());
+        std::iter::from_fn(move || {
+            loop {
+                let is_new = |child: &&AppClass| passes(child.class) && seen.insert(child.class.name.key);
+                if let Some(&child) = children.find(is_new) {
+                    pending.extend(leads_on(child.class).then_some(child.class.name.key));
+                    return Some(child);
+                }
+                children = self.children_of(pending.pop()?).iter();
             }
-        }
-        found
+        })
     }
 
     pub fn declarers(&self, member: Key) -> &[Key] {

@@ -129,3 +129,27 @@ fn a_string_key_is_an_error_only_at_the_end_of_a_relation() {
     ",
     );
 }
+
+#[test]
+fn a_trait_is_judged_for_the_classes_that_use_it_through_another_trait() {
+    let classes = r"
+        trait Outer { use Inner; }
+        trait Loop { use Outer, Loop; }
+        class Order extends Illuminate\Database\Eloquent\Model { use Loop; }
+    ";
+    assert_marked(
+        "9",
+        "10",
+        &format!("{classes} trait Inner {{\n function a() {{ return $this->dates; }} #warning\n }}"),
+    );
+    let boot = "static function boot() { parent::boot();\n static::observe(Observer::class); #error\n }";
+    assert_marked("12", "13", &format!("{classes} trait Inner {{ {boot} }}"));
+    let migration = r"
+        // file: database/migrations/2020_01_01_create_orders.php
+        class CreateOrders extends Illuminate\Database\Migrations\Migration {
+            function up() { Schema::create('orders', function ($table) { $table->uuid('id')->primary(); }); }
+        }
+    ";
+    let switch = "function getIncrementing() { return false; } #warning";
+    assert_marked("5.8", "6", &format!("{classes} trait Inner {{\n {switch}\n }} {migration}"));
+}

@@ -250,3 +250,16 @@ Livewire.on('saved', ([id, name]) => show(id));
 </script>",
     );
 }
+
+#[test]
+fn a_trait_loses_what_the_components_lose_that_use_it_through_another() {
+    let code = |own: &str| {
+        format!(
+            r"class Cart extends \Livewire\Component {{ use Keyed; {own} }}
+            trait Keyed {{ use HasKey; }}
+            trait HasKey {{ public function key() {{ return $this->id; }} }}"
+        )
+    };
+    assert_eq!(levels(&audit(&code("")), "livewire-id-property"), ["error"]);
+    assert_eq!(levels(&audit(&code("public $id;")), "livewire-id-property"), [""; 0]);
+}

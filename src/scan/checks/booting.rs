@@ -23,12 +23,12 @@ pub(super) fn instances<'a>(scanner: &Scanner<'a>, method: Node<'a>) -> Vec<Obje
     let (world, name) = (scanner.target(), method.written_name());
     let Some(class) = method.enclosing_class() else { return Vec::new() };
     let is_trait = class.kind == ClassKind::Trait;
-    let users = scanner.app.trait_users(class.name.key);
-    let model = std::iter::once(&class.name.key).chain(users).copied().find(|&user| world.is_a(user, MODEL));
+    let users = || scanner.app.trait_users(class.name.key);
+    let model = std::iter::once(class.name.key).chain(users()).find(|&user| world.is_a(user, MODEL));
     let is_hook_of_trait = is_trait && name.eq_ignore_ascii_case(&format!("boot{}", class.name.short()));
     let model = match model {
         Some(model) if is_hook_of_trait || method.is_named(&["boot", "booting"]) => model,
-        None if is_hook_of_trait && users.is_empty() => class.name.key,
+        None if is_hook_of_trait && users().next().is_none() => class.name.key,
         _ => return Vec::new(),
     };
     let places = run_at_once(method).filter(|&node| makes_instance(world, model, node, MAX_DEPTH));

@@ -17,7 +17,7 @@ pub(super) fn not_static<'a>(scanner: &Scanner<'a>, class: Node<'a>) -> Vec<Obje
     let names =
         annotated.chain(attributes.filter_map(|node| scanner.app.constant(node.arguments().next()?.value).string()));
     let objection = |name: &str| {
-        let mut classes = std::iter::once(class.key()).chain(scanner.app.trait_users(class.key()).iter().copied());
+        let mut classes = std::iter::once(class.key()).chain(scanner.app.trait_users(class.key()));
         let found = classes.find_map(|class| scanner.target().real(class, MemberKind::Method, Key::of(name)))?;
         let is_wrong = !found.has(Flags::STATIC) || found.member.flags.restriction() > 0;
         Some(Objection::new(found.node().filter(|_| is_wrong)?, Level::Warning, ""))

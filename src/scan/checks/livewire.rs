@@ -168,7 +168,9 @@ pub(super) fn undeclared_member<'a>(scanner: &Scanner<'a>, access: Node<'a>) -> 
         }
         false => {
             let with_users = |class: Key| {
-                Some(scanner.app.trait_users(class).to_vec()).filter(|users| !users.is_empty()).unwrap_or(vec![class])
+                Some(Vec::from_iter(scanner.app.trait_users(class)))
+                    .filter(|users| !users.is_empty())
+                    .unwrap_or(vec![class])
             };
             world.receiver(access).classes().flat_map(with_users).collect()
         }

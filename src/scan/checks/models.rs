@@ -108,8 +108,8 @@ pub(super) fn string_key<'a>(scanner: &Scanner<'a>, switch: Node<'a>) -> Option<
     let holder = switch.enclosing_class()?;
     match holder.kind {
         ClassKind::Trait => {
-            let mut users = scanner.app.trait_users(holder.name.key).iter();
-            users.find_map(|&user| untyped_key(scanner, user, switch)).map(|found| found.with_clue(Clue::None))
+            let mut users = scanner.app.trait_users(holder.name.key);
+            users.find_map(|user| untyped_key(scanner, user, switch)).map(|found| found.with_clue(Clue::None))
         }
         _ => untyped_key(scanner, holder.name.key, switch),
     }

@@ -12,7 +12,7 @@ use crate::{
     },
 };
 
-const QUERY_GIVES_ONE: [&str; 13] = [
+const QUERY_GIVES_ONE: [Key; 13] = Key::all([
     "create",
     "createOrFirst",
     "find",
@@ -26,9 +26,9 @@ const QUERY_GIVES_ONE: [&str; 13] = [
     "make",
     "sole",
     "updateOrCreate",
-];
-const COLLECTION_GIVES_ONE: [&str; 9] =
-    ["find", "first", "firstOrFail", "firstWhere", "get", "last", "pop", "shift", "sole"];
+]);
+const COLLECTION_GIVES_ONE: [Key; 9] =
+    Key::all(["find", "first", "firstOrFail", "firstWhere", "get", "last", "pop", "shift", "sole"]);
 /// Beginnings of the collection methods whose result holds the same items.
 const COLLECTION_KEEPS_ITEMS: [&str; 18] = [
     "all",
@@ -64,32 +64,31 @@ impl<'a> World<'a> {
         if found.is_some_and(|found| found.node().is_some() && !found.has(Flags::VIRTUAL)) {
             return None;
         }
-        let name = call.written_name();
-        let is_one_of = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
+        let is_one_of = |names: &[Key]| names.contains(&call.key());
         let is_model = self.is_a(class, MODEL);
         if is_model || self.is_a(class, ELOQUENT_BUILDER) || self.is_a(class, RELATION) {
             let model = if is_model { Some(class) } else { element };
             let query = Inferred::object(if is_model { ELOQUENT_BUILDER } else { class }).holding(model);
             let Some(found) = found else {
                 let is_scope = call.is_named(&["where*", "*Trashed"])
-                    || !self.app.declarers(Key::of(&format!("scope{name}"))).is_empty();
+                    || !self.app.declarers(Key::of(&["scope", call.written_name()].concat())).is_empty();
                 return is_scope.then_some(query);
             };
-            if is_one_of(&["value"]) {
+            if is_one_of(&const { Key::all(["value"]) }) {
                 let column = self.app.text(call.argument(0)?)?;
                 return self.cast_of(model?, &column).or_else(|| self.column_value(model?, &column));
             }
             if is_one_of(&QUERY_GIVES_ONE) {
                 return Some(Inferred::object(model.unwrap_or(MODEL)).or(Inferred::UNKNOWN));
             }
-            if is_one_of(&["get", "all", "findMany"]) {
+            if is_one_of(&const { Key::all(["get", "all", "findMany"]) }) {
                 return Some(Inferred::object(ELOQUENT_COLLECTION).holding(model));
             }
             let mut result = self.returned_by(found, class, model);
             let related = call.argument(0).and_then(class_named_by).filter(|_| is_model);
             result.element = match () {
                 () if is_model && result.classes().any(|class| self.is_a(class, RELATION)) => related,
-                () if is_one_of(&["pluck", "toBase", "getQuery"])
+                () if is_one_of(&const { Key::all(["pluck", "toBase", "getQuery"]) })
                     || result.classes().any(|class| self.is_a(class, MODEL)) =>
                 {
                     None
@@ -104,7 +103,9 @@ impl<'a> World<'a> {
         if is_one_of(&COLLECTION_GIVES_ONE) {
             return element.map(|item| Inferred::object(item).or(Inferred::UNKNOWN));
         }
-        let keeps = is_one_of(&["values"]) || COLLECTION_KEEPS_ITEMS.iter().any(|prefix| starts_with(name, prefix));
+        let name = call.written_name();
+        let keeps = is_one_of(&const { Key::all(["values"]) })
+            || COLLECTION_KEEPS_ITEMS.iter().any(|prefix| starts_with(name, prefix));
         Some(self.returned_by(found?, class, None).holding(element.filter(|_| keeps)))
     }
 

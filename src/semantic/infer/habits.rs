@@ -61,18 +61,16 @@ impl<'a> World<'a> {
         };
         // The calls of the outermost chain that takes a closure around the node.
         let closures = node.ancestors().filter(|outer| outer.is_closure());
-        let chains = closures.filter_map(|closure| {
-            let calls = std::iter::successors(Some(closure.as_argument()?.0), |call| call.receiver());
-            Some(calls.collect::<Vec<_>>())
-        });
-        let calls = chains.filter(|calls| calls.iter().any(|call| is_test(call) || is_binding(call))).last()?;
+        let chains = closures
+            .filter_map(|closure| Some(std::iter::successors(Some(closure.as_argument()?.0), |call| call.receiver())));
+        let calls = chains.filter(|calls| calls.clone().any(|call| is_test(&call) || is_binding(&call))).last()?;
         // `uses(TestCase::class)->beforeEach(...)` names the class of its own hooks.
-        if calls.iter().any(is_test) {
+        if calls.clone().any(|call| is_test(&call)) {
             // All tests of a file have the same class, which is remembered as the value of the file.
             let of_file = || self.bound_by(self.bindings_for(node.file)).unwrap_or(Inferred::UNKNOWN);
             Some(self.remembered(node.file.root(), of_file)).filter(|value| value.has_classes())
         } else {
-            self.bound_by(calls.into_iter().filter(is_binding).collect())
+            self.bound_by(calls.filter(is_binding).collect())
         }
     }
 

@@ -27,10 +27,11 @@ impl<'a> World<'a> {
             let (file, member) = self.app.global(kind, key)?;
             Some(Global { member, library: None, declaration: Some(file.node(member.node)) })
         };
-        let from_library = || {
+        let find = || {
             let (library, member) = self.api.global(kind, node.key())?;
             Some(Global { member, library: Some(library), declaration: None })
         };
+        let from_library = || *self.memo.globals.borrow_mut().entry((kind, node.key())).or_insert_with(find);
         node.namespaced_function().and_then(from_app).or_else(from_library).or_else(|| from_app(node.key()))
     }
 

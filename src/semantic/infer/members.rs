@@ -80,6 +80,9 @@ impl<'a> World<'a> {
             let inferred = self.inferred_from_code(found, node);
             value = if value == Inferred::UNKNOWN { inferred } else { value.holding(inferred.element) };
         }
+        if !value.builtin.intersects(Builtin::STATIC | Builtin::SELF | Builtin::ELEMENT) {
+            return value;
+        }
         let same = match found.forwarded_to {
             Some(_) if self.is_a(class, MODEL) => Inferred::object(ELOQUENT_BUILDER).holding(Some(class)),
             Some(target) if self.is_a(class, FACADE) => Inferred::object(target),

@@ -9,21 +9,27 @@ mod members;
 mod sources;
 mod trace;
 
-use std::cell::{Cell, RefCell};
+use std::{
+    cell::{Cell, RefCell},
+    collections::hash_map::Entry,
+};
 
 use rustc_hash::FxHashMap;
 
+use self::helpers::Global;
 pub use self::{inferred::Inferred, members::member_kind};
 use super::{names::CLOSURE, world::World};
-use crate::php::{Builtin, ClassKind, Key, Kind, Node, NodeId, Operator, Origin, Role};
+use crate::php::{Builtin, ClassKind, Key, Kind, MemberKind, Node, NodeId, Operator, Origin, Role};
 
 /// How many expressions deep one question is followed, through chains, variables and other files.
 const MAX_DEPTH: usize = 400;
 
 #[derive(Default)]
-pub struct Memo {
+pub struct Memo<'a> {
     values: RefCell<FxHashMap<(usize, NodeId), Inferred>>,
     depth: Cell<usize>,
+    /// The functions and constants of the libraries, each of which has a list of its own to search.
+    globals: RefCell<FxHashMap<(MemberKind, Key), Option<Global<'a>>>>,
 }
 
 impl<'a> World<'a> {
@@ -35,18 +41,20 @@ impl<'a> World<'a> {
     }
 
     pub fn value(&self, node: Node<'a>) -> Inferred {
-        self.remembered(node, || self.evaluate(node))
+        match node.kind() {
+            // Quicker to work out again than to remember.
+            Kind::ClassName(role) if role != Role::Own => Inferred::object(self.app.unalias(node.key())),
+            _ => self.remembered(node, || self.evaluate(node)),
+        }
     }
 
     fn remembered(&self, node: Node<'a>, evaluate: impl FnOnce() -> Inferred) -> Inferred {
         let key = (std::ptr::from_ref(node.file).addr(), node.id);
-        if let Some(known) = self.memo.values.borrow().get(&key) {
-            return *known;
+        match self.memo.values.borrow_mut().entry(key) {
+            Entry::Occupied(known) => return *known.get(),
+            Entry::Vacant(_) if self.memo.depth.get() == MAX_DEPTH => return Inferred::UNKNOWN,
+            Entry::Vacant(place) => _ = place.insert(Inferred::UNKNOWN),
         }
-        if self.memo.depth.get() == MAX_DEPTH {
-            return Inferred::UNKNOWN;
-        }
-        self.memo.values.borrow_mut().insert(key, Inferred::UNKNOWN);
         self.memo.depth.update(|depth| depth + 1);
         let value = evaluate();
         self.memo.depth.update(|depth| depth - 1);
@@ -76,7 +84,6 @@ impl<'a> World<'a> {
             Kind::Array => Inferred::of(Builtin::ARRAY),
             Kind::Closure | Kind::ArrowFunction => Inferred::object(CLOSURE),
             Kind::This | Kind::ClassName(Role::Own) => self.own_class(node),
-            Kind::ClassName(_) => Inferred::object(self.app.unalias(node.key())),
             Kind::Class => Inferred::object(node.key()),
             Kind::New => self.receiver(node).replacing(Builtin::STRING, Inferred::UNKNOWN),
             Kind::Clone => child(0),
@@ -113,8 +120,8 @@ impl<'a> World<'a> {
             return bound;
         }
         let Some(class) = node.enclosing_class() else { return Inferred::UNKNOWN };
-        let users = if class.kind == ClassKind::Trait { self.app.trait_users(class.name.key) } else { &[] };
-        users.iter().take(3).fold(Inferred::object(class.name.key), |value, user| value.with_class(*user))
+        let users = (class.kind == ClassKind::Trait).then(|| self.app.trait_users(class.name.key));
+        users.into_iter().flatten().take(3).fold(Inferred::object(class.name.key), Inferred::with_class)
     }
 
     fn variable(&self, node: Node<'a>) -> Inferred {

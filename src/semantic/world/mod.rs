@@ -90,6 +90,8 @@ pub struct Lineage<'a> {
     pub unknown: Vec<Key>,
     pub has_unknown_parent: bool,
     pub has_unknown_trait: bool,
+    /// Those of the links and of the unknown, side by side, since nearly every step of inference searches them.
+    keys: Vec<Key>,
 }
 
 impl<'a> Lineage<'a> {
@@ -106,12 +108,23 @@ impl<'a> Lineage<'a> {
         self.links.reserve_exact(parent.links.len());
         self.links.extend(&parent.links);
         self.unknown.extend(&parent.unknown);
+        self.keys.extend(&parent.keys);
         self.has_unknown_parent |= parent.has_unknown_parent;
         self.has_unknown_trait |= parent.has_unknown_trait;
     }
 
+    fn add(&mut self, class: ClassRef<'a>, host: Key) {
+        self.links.push(Link { class, host });
+        self.keys.push(class.key());
+    }
+
+    fn add_unknown(&mut self, class: Key) {
+        self.unknown.push(class);
+        self.keys.push(class);
+    }
+
     pub fn contains(&self, class: Key) -> bool {
-        self.links.iter().any(|link| link.class.key() == class) || self.unknown.contains(&class)
+        self.keys.contains(&class)
     }
 }
 
@@ -139,7 +152,7 @@ pub struct World<'a> {
     declared: RefCell<FxHashMap<(Key, MemberKind, Key), Option<Found<'a>>>>,
     /// By the class, the method and how much further it may be forwarded.
     forwarded: RefCell<FxHashMap<(Key, Key, usize), Lookup<'a>>>,
-    pub(super) memo: Memo,
+    pub(super) memo: Memo<'a>,
 }
 
 impl<'a> World<'a> {
@@ -188,7 +201,7 @@ impl<'a> World<'a> {
         let mut next = Some((first, key));
         while let Some((class, key)) = next {
             let Some(class) = class.filter(|_| !lineage.contains(key) && lineage.links.len() < MAX_LINKS) else {
-                lineage.unknown.push(key);
+                lineage.add_unknown(key);
                 lineage.has_unknown_parent = true;
                 break;
             };
@@ -205,8 +218,8 @@ impl<'a> World<'a> {
             for name in link.class.header().interfaces.iter().filter(|_| !is_traced) {
                 match self.class_or_stand_in(name.key) {
                     _ if lineage.contains(name.key) => {}
-                    Some(class) => lineage.links.push(Link { class, host: class.key() }),
-                    None => lineage.unknown.push(name.key),
+                    Some(class) => lineage.add(class, class.key()),
+                    None => lineage.add_unknown(name.key),
                 }
             }
             position += 1;
@@ -217,7 +230,7 @@ impl<'a> World<'a> {
     }
 
     fn add_with_traits(&self, lineage: &mut Lineage<'a>, class: ClassRef<'a>, host: Key) {
-        lineage.links.push(Link { class, host });
+        lineage.add(class, host);
         // A syntax error may have swallowed any of its members.
         lineage.has_unknown_trait |= matches!(class, ClassRef::App(app) if app.file.problem.is_some());
         for name in class.header().traits.iter().take(MAX_LINKS) {
@@ -226,7 +239,7 @@ impl<'a> World<'a> {
                 _ if is_repeated => {}
                 Some(used) if lineage.links.len() < MAX_LINKS => self.add_with_traits(lineage, used, host),
                 _ => {
-                    lineage.unknown.push(name.key);
+                    lineage.add_unknown(name.key);
                     lineage.has_unknown_trait = true;
                 }
             }
