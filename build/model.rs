@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, error::Error, fmt::Write, fs, path::Path};
 
 use crate::{
     libraries::Library,
+    row,
     table::{self, Line},
 };
 
@@ -47,11 +48,18 @@ impl Model {
         let mut files = String::new();
         for (position, (text, library)) in self.texts.iter().zip(&self.libraries).enumerate() {
             let (name, early) = (&library.name, library.early_releases());
+            let include = |tables: [Vec<row::Bytes>; 2], which: &str| {
+                let mut included = String::new();
+                for (number, table) in tables.iter().enumerate() {
+                    let file = format!("api-{position}-{which}-{number}.bin");
+                    fs::write(output.join(&file), table.as_flattened())?;
+                    included += &format!("include_bytes!({file:?}),");
+                }
+                std::io::Result::Ok(included)
+            };
             let rows_from = |first| table::rows(text, text, &library.labels(), first);
-            let with_early = if early > 0 { rows_from(0) } else { Vec::new() };
-            fs::write(output.join(format!("api-{position}.bin")), rows_from(early).as_flattened())?;
-            fs::write(output.join(format!("api-{position}-early.bin")), with_early.as_flattened())?;
-            let rows = format!(r#"[include_bytes!("api-{position}.bin"), include_bytes!("api-{position}-early.bin")]"#);
+            let with_early = if early > 0 { rows_from(0) } else { Default::default() };
+            let rows = format!("[[{}], [{}]]", include(rows_from(early), "late")?, include(with_early, "all")?);
             let text = format!(r#"concat!(env!("CARGO_MANIFEST_DIR"), "/knowledge-base/api/{name}.txt")"#);
             writeln!(files, r#"("{name}", include_bytes!({text}), {rows}),"#)?;
         }

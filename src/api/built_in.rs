@@ -8,8 +8,8 @@ use std::{
 use super::{FRAMEWORK, Layer, Library, Model, PHP};
 use crate::version::Installation;
 
-/// A library's name, its text, and its rows without and with the early releases. One that has none lacks the second.
-type File = (&'static str, &'static [u8], [&'static [u8]; 2]);
+/// A library's name, its text, and its two tables without and with the early releases. One that has none lacks the latter.
+type File = (&'static str, &'static [u8], [[&'static [u8]; 2]; 2]);
 
 static FILES: &[File] = &include!(concat!(env!("OUT_DIR"), "/api-files.rs"));
 
@@ -71,9 +71,7 @@ impl Model {
         static OPEN: LazyLock<Vec<[OnceLock<Arc<Model>>; 2]>> = LazyLock::new(|| vec![Default::default(); FILES.len()]);
         let position = FILES.iter().position(|(name, ..)| *name == library.name).expect("build.rs lists each library");
         let ((_, text, tables), table) = (FILES[position], usize::from(oldest < library.early_releases()));
-        let rows = tables[table];
-        OPEN[position][table]
-            .get_or_init(|| Arc::new(Self::new(library.clone(), text.into(), rows.as_chunks().0.into())))
-            .clone()
+        let tables = tables[table].map(|rows| rows.as_chunks().0.into());
+        OPEN[position][table].get_or_init(|| Arc::new(Self::new(library.clone(), text.into(), tables))).clone()
     }
 }

@@ -54,6 +54,9 @@ impl Changes {
     }
 
     fn add_class(&mut self, block: BlockRef, starts: ReleaseMask, end: ReleaseMask) {
+        if starts != 0 && end != 0 && block.is_steady_in(starts | end) {
+            return;
+        }
         let is_relevant = |row: &Row| row.releases & (starts | end) != 0;
         let (survives, is_new) =
             (|row: &Row| row.releases & end != 0, |row: &Row| starts == 0 || starts & !row.releases != 0);
@@ -98,14 +101,14 @@ impl Api {
     /// Whether some class or library has a member or function of this name at the last stop.
     pub fn has_in_the_end(&self, member: Key) -> bool {
         let all = || {
-            let classes =
-                self.stops().next_back().into_iter().flat_map(|last| {
-                    self.blocks().map(move |block| (block, self.layers[block.library].mask(last.stop)))
-                });
-            let rows = classes.flat_map(|(block, end)| {
-                block.member_rows().iter().map(Row::read).filter(move |row| row.releases & end != 0)
-            });
-            rows.map(|row| Key(row.key)).collect()
+            // There are about three names for each class. Growing would cost as much as all the rest.
+            let mut names = KeySet::with_capacity_and_hasher(self.by_name.len() * 3, Default::default());
+            for block in self.blocks() {
+                let end = self.layers[block.library].last_mask();
+                let rows = block.member_rows().iter().map(Row::read);
+                rows.filter(|row| row.releases & end != 0).for_each(|row| _ = names.insert(Key(row.key)));
+            }
+            names
         };
         self.final_members.get_or_init(all).contains(&member)
     }
@@ -116,7 +119,7 @@ impl Api {
         let Some(after) = self.stops().next_back() else { return changes };
         for (library, layer) in self.layers.iter().enumerate() {
             let starts = (0..=latest).fold(0, |mask, stop| mask | layer.mask(stop));
-            layer.model.blocks(library).for_each(|block| changes.add_class(block, starts, layer.mask(after.stop)));
+            layer.model.blocks(library).for_each(|block| changes.add_class(block, starts, layer.last_mask()));
         }
         changes.former.sort_by_key(|(member, _)| *member);
         for before in self.stops().take(latest + 1) {

@@ -43,6 +43,10 @@ impl Layer {
     fn mask(&self, stop: usize) -> ReleaseMask {
         self.releases[stop].map_or(0, |release| 1 << release)
     }
+
+    fn last_mask(&self) -> ReleaseMask {
+        self.releases.len().checked_sub(1).map_or(0, |last| self.mask(last))
+    }
 }
 
 /// The declarations of all libraries that one upgrade meets. A library is known by its position among them.

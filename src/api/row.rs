@@ -1,7 +1,9 @@
 //! A row of the table of a model's lines.
 
-/// One line of the model. Those of a class follow one another: its name, its own, then its members' by key and kind.
-/// In the row of the name, `releases` counts the class's own lines and `signature` all of its lines.
+/// One line of the model. Those of a class follow one another: its own, then its members' by key and kind.
+///
+/// The names of the classes have a table of their own. There `kind` counts a class's own lines and `signature` all of its
+/// lines, `releases` are those in which any of them comes or goes, and `marks` are those of any of them.
 pub struct Row {
     pub key: u64,
     /// A bit for each of the library's releases in which the line holds.

@@ -24,9 +24,10 @@ pub fn blocks<'m>(text: &'m str, labels: &[String]) -> Vec<(&'m str, Vec<Line<'m
     blocks.map(|(name, lines)| (name, lines.lines().filter_map(|line| Line::read(labels, line)).collect())).collect()
 }
 
-/// The rows for the classes in a `part` of the text. Leaves out what holds only before the release at `first`.
-pub fn rows(text: &str, part: &str, labels: &[String], first: usize) -> Vec<row::Bytes> {
-    let mut table = Vec::new();
+/// The rows of the names and of the lines of the classes in a `part` of the text. Leaves out what holds only before the
+/// release at `first`.
+pub fn rows(text: &str, part: &str, labels: &[String], first: usize) -> [Vec<row::Bytes>; 2] {
+    let (mut titles, mut table) = (Vec::new(), Vec::new());
     for (name, mut lines) in blocks(part, labels) {
         lines.retain(|line| line.releases >> first != 0);
         if lines.is_empty() {
@@ -34,15 +35,19 @@ pub fn rows(text: &str, part: &str, labels: &[String], first: usize) -> Vec<row:
         }
         let mut rows: Vec<Row> = lines.iter().map(|line| line.row(text)).filter(|row| row.write().is_some()).collect();
         rows.sort_by_key(|row| (row.key, row.kind));
-        let releases = rows.iter().take_while(|row| Key(row.key) == Key::NONE).count() as u32;
-        let (Key(key), signature) = (Key::of(name), rows.len() as u32);
-        let Some(title) = (Row { key, releases, signature, text: range_in(text, name), kind: 0, marks: 0 }).write()
-        else {
-            continue;
+        let title = Row {
+            key: Key::of(name).0,
+            releases: rows.iter().fold(0, |changes, row| changes | (row.releases ^ (row.releases << 1))),
+            signature: rows.len() as u32,
+            text: range_in(text, name),
+            kind: rows.iter().take_while(|row| Key(row.key) == Key::NONE).count() as u8,
+            marks: rows.iter().fold(0, |marks, row| marks | row.marks),
         };
-        table.extend(std::iter::once(title).chain(rows.iter().filter_map(Row::write)));
+        let Some(title) = title.write() else { continue };
+        titles.push(title);
+        table.extend(rows.iter().filter_map(Row::write));
     }
-    table
+    [titles, table]
 }
 
 fn range_in(text: &str, part: &str) -> std::ops::Range<usize> {
