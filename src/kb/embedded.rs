@@ -1,10 +1,9 @@
-//! The files of `knowledge-base/`, compiled into the binary. `build.rs` prepares those of the rules and the API model.
+//! The guides, patterns and upgrade paths of `knowledge-base/`, compiled into the binary.
 
 use include_dir::{Dir, include_dir};
 
-static FOLDERS: [(&str, Dir); 4] = [
+static FOLDERS: [(&str, Dir); 3] = [
     ("guides", include_dir!("$CARGO_MANIFEST_DIR/knowledge-base/guides")),
-    ("packages", include_dir!("$CARGO_MANIFEST_DIR/knowledge-base/packages")),
     ("patterns", include_dir!("$CARGO_MANIFEST_DIR/knowledge-base/patterns")),
     ("upgrade-paths", include_dir!("$CARGO_MANIFEST_DIR/knowledge-base/upgrade-paths")),
 ];

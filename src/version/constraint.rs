@@ -26,10 +26,25 @@ struct Range(Bound<Numbered>, Bound<Numbered>);
 const MAX_LENGTH: usize = 4096;
 
 impl Range {
-    fn caret(written: &Written) -> Self {
-        let low = with_prereleases(written);
+    /// None for an operator that does not give one range.
+    fn of(operator: &str, written: &Written) -> Option<Self> {
+        let (exact, low) = (written.version, with_prereleases(written));
         let leading_zeros = low.parts.iter().take_while(|&&number| number == 0).count();
-        Self(Included(low), Excluded(next(low, (leading_zeros + 1).min(written.numbers_given).min(3))))
+        Some(match operator {
+            "^" => Self::up_to_next(low, (leading_zeros + 1).min(written.numbers_given).min(3)),
+            "~" => Self::up_to_next(low, written.numbers_given.max(2) - 1),
+            "" | "=" | "==" => Self(Included(exact), Included(exact)),
+            ">=" => Self(Included(low), Unbounded),
+            ">" => Self(Excluded(exact), Unbounded),
+            "<=" => Self(Unbounded, Included(exact)),
+            "<" => Self(Unbounded, Excluded(low)),
+            _ => return None,
+        })
+    }
+
+    /// From `low` until the last of its first `fixed` numbers changes.
+    fn up_to_next(low: Numbered, fixed: usize) -> Self {
+        Self(Included(low), Excluded(next(low, fixed)))
     }
 
     fn intersection(self, other: Self) -> Option<Self> {
@@ -148,16 +163,11 @@ impl Constraint {
 
     /// The versions that start with these numbers, as in `1.2.*`.
     pub(super) fn wildcard(numbers: &[u64]) -> Self {
-        Self::up_to_next(Numbered::floor(numbers), numbers.len())
+        Self { ranges: vec![Range::up_to_next(Numbered::floor(numbers), numbers.len())], ..Self::default() }
     }
 
     fn range(low: Bound<Numbered>, high: Bound<Numbered>) -> Self {
         Self { ranges: vec![Range(low, high)], ..Self::default() }
-    }
-
-    /// From `low` until the last of its first `fixed` numbers changes.
-    fn up_to_next(low: Numbered, fixed: usize) -> Self {
-        Self::range(Included(low), Excluded(next(low, fixed)))
     }
 
     fn parse_conjunction(text: &str) -> Option<Self> {
@@ -208,7 +218,7 @@ impl Constraint {
             return Some(Self::wildcard(&numbers?));
         }
 
-        let (operator, version) = term.split_at(term.find(|c| !is_operator(c) && c != '~' && c != '^')?);
+        let (operator, version) = Some(split_operator(term)).filter(|(_, version)| !version.is_empty())?;
         let Some(mut written) = Written::parse(version) else {
             let branch =
                 version.parse().ok().or_else(|| Some(PackageVersion::Branch(version.strip_suffix("-dev")?.into())))?;
@@ -223,22 +233,18 @@ impl Constraint {
             written.version.stability = flag;
             written.has_suffix = true;
         }
-        let (exact, low) = (written.version, with_prereleases(&written));
         Some(match operator {
-            "~" => Self::up_to_next(low, written.numbers_given.max(2) - 1),
-            "^" => Self { ranges: vec![Range::caret(&written)], ..Self::default() },
-            "" | "=" | "==" => Self::range(Included(exact), Included(exact)),
-            ">=" => Self::range(Included(low), Unbounded),
-            ">" => Self::range(Excluded(exact), Unbounded),
-            "<=" => Self::range(Unbounded, Included(exact)),
-            "<" => Self::range(Unbounded, Excluded(low)),
             "!=" | "<>" => Self {
-                ranges: vec![Range(Unbounded, Excluded(exact)), Range(Excluded(exact), Unbounded)],
+                ranges: vec![Range(Unbounded, Excluded(written.version)), Range(Excluded(written.version), Unbounded)],
                 ..Self::any()
             },
-            _ => return None,
+            _ => Self { ranges: vec![Range::of(operator, &written)?], ..Self::default() },
         })
     }
+}
+
+fn split_operator(term: &str) -> (&str, &str) {
+    term.split_at(term.find(|c| !is_operator(c) && c != '~' && c != '^').unwrap_or(term.len()))
 }
 
 fn is_operator(c: char) -> bool {
@@ -265,10 +271,14 @@ impl FromStr for Constraint {
             return Err(invalid());
         }
         let mut union = Self::default();
-        for alternative in text.replace("||", "|").split('|') {
-            // Nine in ten are of this form, and an audit reads hundreds.
-            if let Some(written) = alternative.trim_matches(' ').strip_prefix('^').and_then(Written::parse_plain) {
-                union.ranges.push(Range::caret(&written));
+        let mut rest = Some(text);
+        while let Some(text) = rest {
+            let (alternative, more) = text.split_once('|').map_or((text, None), |(first, more)| (first, Some(more)));
+            rest = more.map(|more| more.strip_prefix('|').unwrap_or(more));
+            // Nearly all are one sign and a number, and an audit reads hundreds.
+            let (operator, version) = split_operator(alternative.trim_matches(' '));
+            if let Some(range) = Written::parse_plain(version).and_then(|written| Range::of(operator, &written)) {
+                union.ranges.push(range);
                 continue;
             }
             let alternative = Self::parse_conjunction(alternative).ok_or_else(invalid)?;

@@ -78,7 +78,12 @@ impl Written {
         (digits > 0).then_some(Self { version, numbers_given: place + 1, has_suffix: false })
     }
 
+    #[inline]
     pub fn parse(text: &str) -> Option<Self> {
+        Self::parse_plain(text).or_else(|| Self::parse_decorated(text))
+    }
+
+    fn parse_decorated(text: &str) -> Option<Self> {
         let lower = text.split('+').next()?.to_ascii_lowercase();
         let mut rest = lower.strip_prefix('v').unwrap_or(&lower);
         let mut numbers = vec![take_number(&mut rest)?];
@@ -155,15 +160,6 @@ impl PackageVersion {
         }
     }
 
-    /// The rank and stability of a tag, which for a plain `1.2.3` takes far less than to parse it.
-    #[inline]
-    pub fn rank_of(tag: &str) -> Option<(u128, Stability)> {
-        match Written::parse_plain(tag) {
-            Some(plain) => Some((plain.version.rank(), Stability::Stable)),
-            None => tag.parse().ok().map(|version: Self| (version.rank(), version.stability())),
-        }
-    }
-
     /// The major, minor and patch number of the version with this rank.
     pub fn numbers_of(rank: u128) -> [u32; 3] {
         [3, 2, 1].map(|place| ((rank >> (place * PART_BITS + SERIAL_BITS + 4)) as u64 & MAX_PART) as u32)
@@ -209,16 +205,12 @@ impl fmt::Display for PackageVersion {
 impl FromStr for PackageVersion {
     type Err = ParseError;
 
+    #[inline]
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        if let Some(plain) = Written::parse_plain(text) {
-            return Ok(Self::Numbered(plain.version));
-        }
-        let text = text.trim();
-        if let Some(branch) = text.strip_prefix("dev-") {
-            return Ok(Self::Branch(branch.to_owned()));
-        }
+        let text = text.trim_ascii();
         match Written::parse(text) {
             Some(written) => Ok(Self::Numbered(written.version)),
+            None if let Some(branch) = text.strip_prefix("dev-") => Ok(Self::Branch(branch.to_owned())),
             None if matches!(text, "master" | "trunk" | "default") => Ok(Self::Branch(text.to_owned())),
             None => Err(ParseError::new(text, "version")),
         }

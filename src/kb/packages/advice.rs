@@ -4,10 +4,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 use serde::Deserialize;
 
-use crate::{
-    kb::embedded,
-    version::{Constraint, Series},
-};
+use crate::version::{Constraint, Series};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -61,7 +58,8 @@ pub struct Companion {
 impl Advice {
     pub fn built_in() -> &'static Self {
         static ADVICE: LazyLock<Advice> = LazyLock::new(|| {
-            serde_json::from_slice(embedded::bytes("packages/advice.json")).expect("the tests read the advice")
+            serde_json::from_str(include_str!("../../../knowledge-base/packages/advice.json"))
+                .expect("the tests read the advice")
         });
         &ADVICE
     }

@@ -27,7 +27,7 @@ use self::{
     cache::CachedLists,
     table::{Block, Table},
 };
-use super::{KbError, embedded};
+use super::KbError;
 
 /// Where a knowledge base keeps its table of releases.
 pub const RELEASES_FILE: &str = "packages/releases.txt";
@@ -117,7 +117,8 @@ impl Releases {
 
     /// See [`MORE_FRAMEWORKS_FILE`].
     pub fn more_frameworks() -> Option<Arc<Listing>> {
-        static TABLE: LazyLock<Table> = LazyLock::new(|| embedded_table(MORE_FRAMEWORKS_FILE));
+        static TABLE: LazyLock<Table> =
+            LazyLock::new(|| Table::new(include_str!("../../../knowledge-base/packages/more-frameworks.txt").into()));
         TABLE.block(crate::version::FRAMEWORK).map(Block::listing)
     }
 
@@ -138,8 +139,5 @@ impl Releases {
     }
 }
 
-static BUILT_IN: LazyLock<Table> = LazyLock::new(|| embedded_table(RELEASES_FILE));
-
-fn embedded_table(path: &str) -> Table {
-    Table::new(str::from_utf8(embedded::bytes(path)).expect("the table is UTF-8").into())
-}
+static BUILT_IN: LazyLock<Table> =
+    LazyLock::new(|| Table::new(include_str!("../../../knowledge-base/packages/releases.txt").into()));

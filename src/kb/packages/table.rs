@@ -200,7 +200,8 @@ fn parse_releases<'t>(block: &'t str, keep: impl Fn(&'t str) -> SmolStr) -> Vec<
     let (pool, mut releases) = (Arc::new(pool), Vec::with_capacity(count));
     for (date, tags, stretch) in rows {
         for tag in tags.split_ascii_whitespace() {
-            let Some((rank, stability)) = PackageVersion::rank_of(tag) else { continue };
+            let Ok(version) = tag.parse::<PackageVersion>() else { continue };
+            let (rank, stability) = (version.rank(), version.stability());
             let links = LinkSet { pool: pool.clone(), stretch: stretch.clone() };
             releases.push(Release { tag: keep(tag), rank, stability, date: keep(date), links });
         }
