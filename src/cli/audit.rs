@@ -162,7 +162,7 @@ impl Options {
             let examination = project.examine(self.app.target(), recount, control)?;
             let mut report = examination.report().clone();
             if recount != Recount::Never {
-                report.already_broken = examination.already_broken(control);
+                report.already_broken = examination.already_broken();
             }
             Ok::<_, Error>((ManuallyDrop::new(examination), report))
         })?;

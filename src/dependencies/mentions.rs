@@ -1,9 +1,11 @@
 //! The classes that an app names, and that neither it nor the built-in model declares.
 
+use rayon::prelude::*;
+
 use crate::{
     api::Api,
     php::{Key, KeySet, Name},
-    project::{LockedPackage, Sources},
+    project::{LockedPackage, Sources, workers},
 };
 
 #[derive(Default, PartialEq)]
@@ -31,8 +33,11 @@ impl Mentions {
         let classes = sources.files.iter().flat_map(|file| &file.classes);
         let inherited =
             foreign(&mut classes.flat_map(|class| class.parent.iter().chain(&class.interfaces).chain(&class.traits)));
-        let files = sources.files.iter().take(if wants_all { usize::MAX } else { 0 });
-        Self { inherited, named: foreign(&mut files.flat_map(|file| file.names())) }
+        let files = if wants_all { &sources.files[..] } else { &[] };
+        let shares = files.par_chunks(files.len().div_ceil(workers().current_num_threads()).max(1));
+        let named = shares.flat_map_iter(|files| foreign(&mut files.iter().flat_map(|file| file.names())));
+        let named: Vec<Name> = workers().install(|| named.collect());
+        Self { inherited, named: foreign(&mut named.iter()) }
     }
 
     pub fn include_class_of(&self, package: &LockedPackage) -> bool {

@@ -30,6 +30,22 @@ pub struct Target {
     pub since: Option<String>,
 }
 
+impl Target {
+    /// The Laravel that the project is on, if the upgrade starts there today and leads to another.
+    pub fn laravel_left(&self, composer: &Composer) -> Option<Series> {
+        let (demands, laravel) = self.demands().ok().filter(|_| self.from.is_none() && self.since.is_none())?;
+        let (from, to, ..) = laravel_span(Libraries::built_in(), composer, self, laravel, !demands.is_empty()).ok()?;
+        (from != to).then_some(from)
+    }
+
+    /// Those for packages, and the one for the framework.
+    fn demands(&self) -> Result<(Vec<Demand>, Option<Demand>), UpgradeError> {
+        let mut demands: Vec<Demand> = self.with.iter().map(|text| Demand::parse(text)).collect::<Result<_, _>>()?;
+        let laravel = demands.extract_if(.., |demand| demand.package == FRAMEWORK).last();
+        Ok((demands, laravel))
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum UpgradeError {
     #[error(
@@ -131,8 +147,7 @@ pub struct Upgrade {
 impl Upgrade {
     pub fn plan(kb: &KnowledgeBase, composer: &Composer, target: &Target) -> Result<Self, UpgradeError> {
         let api = kb.libraries();
-        let mut demands: Vec<Demand> = target.with.iter().map(|text| Demand::parse(text)).collect::<Result<_, _>>()?;
-        let laravel = demands.extract_if(.., |demand| demand.package == FRAMEWORK).last();
+        let (demands, laravel) = target.demands()?;
         let (from, to, current, from_source) = laravel_span(api, composer, target, laravel, !demands.is_empty())?;
         let framework = api.framework();
         let (stated_php, chosen_php) = (lowest_php(composer), target.php.as_ref().map(|text| php_version(api, text)));

@@ -6,11 +6,11 @@ use super::{Error, OpenProject, workspace::Analysis};
 use crate::{
     fix::{self, Snippet},
     kb::Level,
-    packages::{Target, Upgrade, VersionSource, current_laravel},
+    packages::{Target, Upgrade, VersionSource},
     plan::Plan,
     project::{Control, Sources, workers},
     report::{Group, Report},
-    scan::Auditor,
+    scan::{Auditor, Finding},
 };
 
 /// In bytes of code. A second scan doubles the time of an audit.
@@ -27,32 +27,38 @@ pub enum Recount {
 pub struct Examination<'p> {
     project: &'p OpenProject<'p>,
     analysis: Arc<Analysis>,
-    is_recounted: bool,
-    /// The upgrade that stays on the app's version, if its errors are to be counted.
-    present: Option<Upgrade>,
+    /// The errors that the app has on its present version. None if they are not counted.
+    present_errors: Option<Vec<Finding>>,
 }
 
 impl OpenProject<'_> {
     pub fn examine(&self, asked: Target, recount: Recount, control: &Control) -> Result<Examination<'_>, Error> {
-        let (mut is_recounted, mut present) = (false, None);
-        // With these, the Composer files may be past the start.
-        let starts_today = matches!(self.target(asked.clone()), Target { from: None, since: None, .. });
-        let meanwhile = |sources: &Sources| {
-            let is_small = || sources.files.iter().map(|file| file.source.len()).sum::<usize>() <= LARGE_APP;
-            is_recounted = recount == Recount::Always || (recount == Recount::IfSmall && is_small());
-            present = (is_recounted && starts_today).then(|| self.present()).flatten();
-        };
-        let analysis = self.analyse_while(asked, control, meanwhile)?;
-        Ok(Examination { project: self, analysis, is_recounted, present })
+        let (target, mut present_errors) = (self.target(asked.clone()), None);
+        let analysis = workers().in_place_scope(|scope| {
+            let errors = &mut present_errors;
+            self.analyse_while(asked, control, |sources| {
+                let is_small = || sources.files.iter().map(|file| file.source.len()).sum::<usize>() <= LARGE_APP;
+                if recount == Recount::Always || (recount == Recount::IfSmall && is_small()) {
+                    let sources = sources.clone();
+                    scope.spawn(move |_| {
+                        *errors = Some(self.errors_today(&target, sources, control).unwrap_or_default())
+                    });
+                }
+            })
+        })?;
+        Ok(Examination { project: self, analysis, present_errors })
     }
 
-    fn present(&self) -> Option<Upgrade> {
-        let (laravel, _) = current_laravel(&self.project.composer).ok()?;
-        let target = Target { to: Some(laravel.to_string()), ..Target::default() };
-        let present = Upgrade::plan(&self.kb, &self.project.composer, &target).ok()?;
-        // The knowledge that this loads stays loaded.
-        Auditor::for_errors(&self.kb, &present);
-        Some(present)
+    /// None unless the upgrade leaves the Laravel that the app is on.
+    fn errors_today(&self, target: &Target, mut sources: Sources, control: &Control) -> Option<Vec<Finding>> {
+        let composer = &self.project.composer;
+        let target = Target { to: Some(target.laravel_left(composer)?.to_string()), ..Target::default() };
+        let present = Upgrade::plan(&self.kb, composer, &target).ok()?;
+        self.add_scripts(&mut sources, self.rules_to_apply(&present), control).ok()?;
+        let auditor = Auditor::for_errors(&self.kb, &present).ignoring(self.settings.ignores());
+        let mut findings = auditor.audit(composer, &sources, control).findings;
+        findings.retain(|found| found.level == Level::Error);
+        Some(findings)
     }
 }
 
@@ -62,17 +68,13 @@ impl Examination<'_> {
     }
 
     /// How many errors the app has on its present version, besides those of the audit. None if they are not counted.
-    pub fn already_broken(&self, control: &Control) -> Option<usize> {
-        let (project, Analysis { sources, report, upgrade, .. }) = (self.project, &*self.analysis);
-        let composer = &project.project.composer;
+    pub fn already_broken(&self) -> Option<usize> {
+        let Analysis { report, upgrade, .. } = &*self.analysis;
         if upgrade.from == upgrade.to || upgrade.from_source == VersionSource::Argument || upgrade.since.is_some() {
             return Some(0);
         }
-        let Some(present) = &self.present else { return self.is_recounted.then_some(0) };
         let reported: HashSet<_> = report.findings.iter().map(|found| (&found.file, found.line, &found.rule)).collect();
-        let auditor = Auditor::for_errors(&project.kb, present).ignoring(project.settings.ignores());
-        let audit = auditor.audit(composer, sources, control);
-        let errors = audit.findings.iter().filter(|found| found.level == Level::Error);
+        let errors = self.present_errors.as_ref()?.iter();
         Some(errors.filter(|found| !reported.contains(&(&found.file, found.line, &found.rule))).count())
     }
 

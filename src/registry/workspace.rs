@@ -153,7 +153,7 @@ impl OpenProject<'_> {
         self.workspace.memory.as_ref().filter(|_| self.settings.cache_enabled()).map(|memory| &memory.files)
     }
 
-    fn rules_to_apply(&self, upgrade: &Upgrade) -> impl Iterator<Item = &Rule> {
+    pub(super) fn rules_to_apply(&self, upgrade: &Upgrade) -> impl Iterator<Item = &Rule> {
         upgrade.rules(&self.kb).filter(|(rule, stop)| rule.lasting || *stop > upgrade.start()).map(|(rule, _)| rule)
     }
 

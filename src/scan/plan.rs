@@ -7,6 +7,8 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
+use rayon::prelude::*;
+
 use super::{
     Audit, Counts, Finding, Ignore, ManualCheck, Scan, Scanner, Suppressed,
     rescan::{Kept, ScannedFile},
@@ -49,16 +51,20 @@ fn changes_for(api: &Api, upgrade: &Upgrade) -> Arc<Changes> {
 
 impl<'k> Auditor<'k> {
     pub fn new(kb: &'k KnowledgeBase, upgrade: &'k Upgrade) -> Self {
-        Self::with_rules(kb, upgrade, upgrade.api(kb), RuleSet::new(kb, upgrade))
+        Self::with_rules(kb, upgrade, || RuleSet::new(kb, upgrade))
     }
 
     /// Quicker, for a caller that reads only the errors.
     pub fn for_errors(kb: &'k KnowledgeBase, upgrade: &'k Upgrade) -> Self {
-        Self::with_rules(kb, upgrade, upgrade.api(kb), RuleSet::for_errors(kb, upgrade))
+        Self::with_rules(kb, upgrade, || RuleSet::for_errors(kb, upgrade))
     }
 
-    fn with_rules(kb: &'k KnowledgeBase, upgrade: &'k Upgrade, api: Arc<Api>, rules: RuleSet<'k>) -> Self {
-        let changes = changes_for(&api, upgrade);
+    fn with_rules(kb: &'k KnowledgeBase, upgrade: &'k Upgrade, rules: impl FnOnce() -> RuleSet<'k> + Send) -> Self {
+        let model = || {
+            let api = upgrade.api(kb);
+            (changes_for(&api, upgrade), api)
+        };
+        let ((changes, api), rules) = workers().join(model, rules);
         Self { kb, changes, api, upgrade, rules, ignores: Vec::new() }
     }
 
@@ -75,10 +81,7 @@ impl<'k> Auditor<'k> {
 
     /// Looks for the places that fit one rule, whatever versions it is about, and for nothing else.
     pub fn searching(kb: &'k KnowledgeBase, upgrade: &'k Upgrade, rule: &'k Rule) -> Self {
-        Self {
-            changes: Arc::default(),
-            ..Self::with_rules(kb, upgrade, upgrade.api(kb), RuleSet::of_one(rule, upgrade))
-        }
+        Self { changes: Arc::default(), ..Self::with_rules(kb, upgrade, || RuleSet::of_one(rule, upgrade)) }
     }
 
     pub fn audit(&self, composer: &Composer, sources: &Sources, control: &Control) -> Audit {
@@ -140,10 +143,14 @@ impl<'k> Auditor<'k> {
         let pending: Vec<(usize, &PhpFile)> =
             app.files().iter().copied().enumerate().filter(|(position, _)| known[*position].is_none()).collect();
         control.start_scan(pending.len());
-        // Neighbours go to one worker, since they need the same classes. Routes sort late and are slow, so the end is first.
-        let batches = Mutex::new(pending.rchunks(BATCH));
-        let next_batch = || batches.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let by_thread = workers().broadcast(|_| {
+        let threads = workers().current_num_threads();
+        let batches = Mutex::new(pending.chunks(pending.len().div_ceil(threads * 4).clamp(1, BATCH)));
+        let scan_batches = |worker: usize| {
+            // Neighbours need the same classes, and wait for the same routes or schema, so workers start far apart.
+            let next_batch = || {
+                let mut batches = batches.lock().unwrap_or_else(PoisonError::into_inner);
+                if worker.is_multiple_of(2) { batches.next_back() } else { batches.next() }
+            };
             let worlds = app.worlds();
             let ((watch_cache, sieve, successors, import_levels, position), evidence) =
                 (Default::default(), evidence.clone());
@@ -179,7 +186,8 @@ impl<'k> Auditor<'k> {
                 results.push((position, Arc::new(result)));
             }
             results
-        });
+        };
+        let by_thread: Vec<_> = workers().install(|| (0..threads).into_par_iter().map(scan_batches).collect());
         by_thread.into_iter().flatten().for_each(|(position, result)| known[position] = Some(result));
         known.into_iter().map(Option::unwrap_or_default).collect()
     }

@@ -19,29 +19,52 @@ use crate::{
     },
 };
 
-/// The names, each with its key, by which a scan finds the nodes for a pattern.
-pub(super) fn watched_names(pattern: &Pattern) -> Vec<(&str, Key)> {
-    let folded = [&pattern.method, &pattern.function, &pattern.class, &pattern.declares_method]
-        .into_iter()
-        .flat_map(Names::iter);
-    let constants = pattern.constant.iter().filter_map(|name| name.rsplit("::").next());
-    let exact = pattern.property.iter().chain(pattern.declares_property.iter()).chain(constants);
-    folded.map(|name| (name, Key::of(name))).chain(exact.map(|name| (name, Key::exact(name)))).collect()
+/// What kind of name a scan finds nodes by.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(in crate::scan) enum Named {
+    Method,
+    Property,
+    Function,
+    Class,
+    Constant,
+    DeclaredMethod,
+    DeclaredProperty,
 }
 
-/// Whether a node of this kind can be what the pattern names.
-pub(super) fn is_about(pattern: &Pattern, kind: Kind) -> bool {
-    let names = match kind {
-        Kind::MethodCall | Kind::StaticCall => &pattern.method,
-        Kind::Property | Kind::StaticProperty => &pattern.property,
-        Kind::FunctionCall => &pattern.function,
-        Kind::ClassName(_) | Kind::String => &pattern.class,
-        Kind::Constant | Kind::ClassConstant => &pattern.constant,
-        Kind::Method => &pattern.declares_method,
-        Kind::PropertyDeclaration => &pattern.declares_property,
-        _ => return false,
-    };
-    !names.is_empty()
+impl Named {
+    pub fn of(kind: Kind) -> Option<Self> {
+        Some(match kind {
+            Kind::MethodCall | Kind::StaticCall => Self::Method,
+            Kind::Property | Kind::StaticProperty => Self::Property,
+            Kind::FunctionCall => Self::Function,
+            Kind::ClassName(_) | Kind::String => Self::Class,
+            Kind::Constant | Kind::ClassConstant => Self::Constant,
+            Kind::Method => Self::DeclaredMethod,
+            Kind::PropertyDeclaration => Self::DeclaredProperty,
+            _ => return None,
+        })
+    }
+
+    pub fn key(self, name: &str) -> Key {
+        match self {
+            Self::Property | Self::Constant | Self::DeclaredProperty => Key::exact(name),
+            _ => Key::of(name),
+        }
+    }
+}
+
+/// The names by which a scan finds the nodes for a pattern.
+pub(super) fn watched_names(pattern: &Pattern) -> impl Iterator<Item = (Named, &str)> {
+    let lists = [
+        (Named::Method, &pattern.method),
+        (Named::Property, &pattern.property),
+        (Named::Function, &pattern.function),
+        (Named::Class, &pattern.class),
+        (Named::DeclaredMethod, &pattern.declares_method),
+        (Named::DeclaredProperty, &pattern.declares_property),
+    ];
+    let constants = pattern.constant.iter().filter_map(|name| Some((Named::Constant, name.rsplit("::").next()?)));
+    lists.into_iter().flat_map(|(named, names)| names.iter().map(move |name| (named, name))).chain(constants)
 }
 
 /// What `{name}` stands for in a message.

@@ -9,7 +9,6 @@ mod validation;
 mod written;
 
 use std::{
-    mem::{Discriminant, discriminant},
     rc::Rc,
     sync::{Arc, OnceLock},
 };
@@ -18,6 +17,7 @@ use globset::GlobSet;
 use regex::bytes::{Regex, RegexBuilder};
 use rustc_hash::FxHashMap;
 
+use self::matcher::Named;
 pub(super) use self::usage::is_used_as;
 use super::{
     Scanner, api_checks,
@@ -28,7 +28,7 @@ use crate::{
     app::App,
     kb::{KnowledgeBase, Level, Names, Pattern, Rule, file_glob, wildcard},
     packages::Upgrade,
-    php::{Key, KeyMap, Kind, Node, PhpFile, Span, is_script},
+    php::{Key, Kind, Node, PhpFile, Span, is_script},
     project::Composer,
     semantic::index::{UNQUALIFIED_CLASSES, class_in_string},
 };
@@ -109,9 +109,9 @@ enum Purpose {
 pub(super) struct RuleSet<'k> {
     pub scheduled: Vec<Scheduled<'k>>,
     seeks_only_errors: bool,
-    by_name: KeyMap<Vec<Watch<'k>>>,
+    by_name: FxHashMap<(Named, Key), Vec<Watch<'k>>>,
     /// The names with a `*`.
-    by_wildcard: Vec<(&'k str, Watch<'k>)>,
+    by_wildcard: FxHashMap<Named, Vec<(&'k str, Watch<'k>)>>,
     /// Named checks that go through a whole file themselves.
     on_files: Vec<Watch<'k>>,
     on_new: Vec<Watch<'k>>,
@@ -205,18 +205,18 @@ impl<'k> RuleSet<'k> {
         if !pattern.directive.is_empty() || !pattern.syntax.is_empty() || !pattern.doc_tag.is_empty() {
             return self.on_text.push(watch);
         }
-        for (name, key) in matcher::watched_names(pattern) {
+        for (named, name) in matcher::watched_names(pattern) {
             if name.contains('*') {
-                self.by_wildcard.push((name, watch));
+                self.by_wildcard.entry(named).or_default().push((name, watch));
             } else {
-                self.by_name.entry(key).or_default().push(watch);
+                self.by_name.entry((named, named.key(name))).or_default().push(watch);
             }
         }
     }
 }
 
 /// The patterns that watch each name met so far, by its kind, its key and that of the class for which it is an alias.
-pub(super) type WatchCache<'k> = FxHashMap<(Discriminant<Kind>, Key, Key), Option<Rc<[Watch<'k>]>>>;
+pub(super) type WatchCache<'k> = FxHashMap<(Named, Key, Key), Option<Rc<[Watch<'k>]>>>;
 
 /// What a file's path decides.
 pub(super) struct FileRules<'k> {
@@ -302,30 +302,29 @@ impl<'a> Scanner<'a> {
     }
 
     fn watches_of(&self, node: Node<'a>) -> Option<Rc<[Watch<'a>]>> {
+        let named = Named::of(node.kind())?;
         let key = match node.kind() {
             Kind::ClassName(_) => self.app.unalias(node.key()),
             Kind::String => Key::of(self.app.class_meant(node)?),
             _ => node.key(),
         };
         let find = || {
-            let written = node.name().map_or_else(|| node.written_name(), |name| &name.text);
-            let names = [self.app.class_meant(node).unwrap_or(written), written];
-            let exact = self.rules.by_name.get(&key).into_iter().flatten();
-            let mut watches: Vec<Watch> = exact.copied().collect();
-            for (_, watch) in
-                self.rules.by_wildcard.iter().filter(|(watched, _)| names.iter().any(|name| wildcard(watched, name)))
-            {
-                if watches
-                    .iter()
-                    .all(|known| !std::ptr::eq(known.pattern, watch.pattern) || known.purpose != watch.purpose)
-                {
-                    watches.push(*watch);
+            let mut watches = self.rules.by_name.get(&(named, key)).cloned().unwrap_or_default();
+            if let Some(wildcards) = self.rules.by_wildcard.get(&named) {
+                let written = node.name().map_or_else(|| node.written_name(), |name| &name.text);
+                let meant = (key != node.key()).then(|| self.app.class_meant(node)).flatten();
+                let fits = |watched| wildcard(watched, written) || meant.is_some_and(|class| wildcard(watched, class));
+                for (_, watch) in wildcards.iter().filter(|(watched, _)| fits(watched)) {
+                    let is_same =
+                        |known: &Watch| std::ptr::eq(known.pattern, watch.pattern) && known.purpose == watch.purpose;
+                    if !watches.iter().any(is_same) {
+                        watches.push(*watch);
+                    }
                 }
             }
-            watches.retain(|watch| matcher::is_about(watch.pattern, node.kind()));
             (!watches.is_empty()).then(|| watches.into())
         };
-        self.watch_cache.borrow_mut().entry((discriminant(&node.kind()), node.key(), key)).or_insert_with(find).clone()
+        self.watch_cache.borrow_mut().entry((named, node.key(), key)).or_insert_with(find).clone()
     }
 
     fn registers_directive(&self, name: &str) -> bool {
