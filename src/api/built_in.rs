@@ -5,6 +5,8 @@ use std::{
     sync::{Arc, LazyLock, OnceLock},
 };
 
+use rustc_hash::FxHashMap;
+
 use super::{FRAMEWORK, Layer, Library, Model, PHP};
 use crate::version::Installation;
 
@@ -13,19 +15,28 @@ type File = (&'static str, &'static [u8], [[&'static [u8]; 2]; 2]);
 
 static FILES: &[File] = &include!(concat!(env!("OUT_DIR"), "/api-files.rs"));
 
-pub struct Libraries(Vec<Library>);
+pub struct Libraries {
+    all: Vec<Library>,
+    by_package: FxHashMap<String, usize>,
+}
 
 impl Libraries {
     pub fn built_in() -> &'static Self {
         static LIST: &[u8] = include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/knowledge-base/api/libraries.json"));
-        static ALL: LazyLock<Libraries> =
-            LazyLock::new(|| Libraries(serde_json::from_slice(LIST).expect("build.rs read the same file")));
+        static ALL: LazyLock<Libraries> = LazyLock::new(|| {
+            let all: Vec<Library> = serde_json::from_slice(LIST).expect("build.rs read the same file");
+            let packages = all
+                .iter()
+                .enumerate()
+                .flat_map(|(position, library)| library.packages().map(move |name| (name.to_owned(), position)));
+            Libraries { by_package: packages.collect(), all }
+        });
         &ALL
     }
 
     /// The library that a package is, or is a part of.
     pub fn named(&self, package: &str) -> Option<&Library> {
-        self.iter().find(|library| library.packages().any(|name| name == package))
+        self.by_package.get(package).map(|&position| &self.all[position])
     }
 
     pub fn framework(&self) -> &Library {
@@ -61,7 +72,7 @@ impl Deref for Libraries {
     type Target = [Library];
 
     fn deref(&self) -> &[Library] {
-        &self.0
+        &self.all
     }
 }
 

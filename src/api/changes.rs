@@ -90,6 +90,29 @@ impl Changes {
             }
         }
     }
+
+    /// A class that drops a parent, trait or forward loses its members, although their own lines stay the same.
+    fn add_lost_ancestors(&mut self, before: Installed, survivors: &[&Class]) {
+        fn sources(class: &Class) -> impl Iterator<Item = &Name> {
+            class.parent.iter().chain(&class.traits).chain(&class.forwards)
+        }
+        let mut lost = Vec::new();
+        for (old, new) in survivors.iter().filter_map(|new| Some((before.class(new.name.key)?.header, *new))) {
+            for rule in &old.trait_rules {
+                if let TraitRule::Alias { alias, .. } = rule {
+                    self.watch((MemberKind::Method, alias.key), Touch::Uses);
+                }
+            }
+            lost.extend(sources(old).filter(|name| sources(new).all(|kept| kept != *name)));
+        }
+        let mut seen = KeySet::default();
+        while let Some(name) = lost.pop() {
+            if let Some(class) = before.class(name.key).filter(|_| seen.insert(name.key)) {
+                class.rows().for_each(|(_, member)| self.watch(name_of(&member), Touch::of_users(&member)));
+                lost.extend(sources(class.header));
+            }
+        }
+    }
 }
 
 impl Api {
@@ -117,41 +140,19 @@ impl Api {
     pub fn compare(&self, latest: usize) -> Changes {
         let mut changes = Changes::default();
         let Some(after) = self.stops().next_back() else { return changes };
+        changes.members.reserve(self.by_name.len() / 2);
         for (library, layer) in self.layers.iter().enumerate() {
             let starts = (0..=latest).fold(0, |mask, stop| mask | layer.mask(stop));
             layer.model.blocks(library).for_each(|block| changes.add_class(block, starts, layer.last_mask()));
         }
         changes.former.sort_by_key(|(member, _)| *member);
+        // A class with just one header has the same sources throughout.
+        let varies = |class: &Key| self.blocks_named(*class).flat_map(BlockRef::header_rows).nth(1).is_some();
+        let varying = changes.classes.iter().copied().filter(varies);
+        let survivors: Vec<&Class> = varying.filter_map(|class| Some(after.class(class)?.header)).collect();
         for before in self.stops().take(latest + 1) {
-            self.add_lost_ancestors(&mut changes, before, after);
+            changes.add_lost_ancestors(before, &survivors);
         }
         changes
-    }
-
-    /// A class that drops a parent, trait or forward loses its members, although their own lines stay the same.
-    fn add_lost_ancestors(&self, changes: &mut Changes, before: Installed, after: Installed) {
-        fn sources(class: &Class) -> impl Iterator<Item = &Name> {
-            class.parent.iter().chain(&class.traits).chain(&class.forwards)
-        }
-        // A class with just one header has the same sources throughout.
-        let varies = |class: &&Key| self.blocks_named(**class).flat_map(BlockRef::header_rows).nth(1).is_some();
-        let both = |class: &Key| Some((before.class(*class)?.header, after.class(*class)?.header));
-        let headers: Vec<_> = changes.classes.iter().filter(varies).filter_map(both).collect();
-        let mut lost = Vec::new();
-        for (old, new) in headers {
-            for rule in &old.trait_rules {
-                if let TraitRule::Alias { alias, .. } = rule {
-                    changes.watch((MemberKind::Method, alias.key), Touch::Uses);
-                }
-            }
-            lost.extend(sources(old).filter(|name| sources(new).all(|kept| kept != *name)));
-        }
-        let mut seen = KeySet::default();
-        while let Some(name) = lost.pop() {
-            if let Some(class) = before.class(name.key).filter(|_| seen.insert(name.key)) {
-                class.rows().for_each(|(_, member)| changes.watch(name_of(&member), Touch::of_users(&member)));
-                lost.extend(sources(class.header));
-            }
-        }
     }
 }

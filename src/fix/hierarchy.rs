@@ -96,7 +96,7 @@ pub(super) fn rename_member<'a>(
         draft.doubt(format!("`{}` names `{old}` where it uses a trait.", user.class.display_name()));
     }
     let is_inside = |other: Node| other.enclosing_class().is_some_and(|class| family.contains(&class.name.key));
-    for file in context.files().filter(|file| file.problem.is_none() && file.mentions(old)) {
+    for file in context.sources.files_where(|file| file.problem.is_none() && file.mentions(old)) {
         let place = |other: Node| format!("{}:{}", file.path, file.line_of(other.span().start));
         for other in file.root().all_named(node.key()) {
             if other.kind() == Kind::Variable && kind == MemberKind::Property && is_blade(file) {

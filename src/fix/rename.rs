@@ -125,8 +125,8 @@ pub(super) fn key<'a>(
             })
         };
         let finder = memchr::memmem::Finder::new(&end);
-        let mut files = context.files().filter(|file| finder.find(file.source.as_bytes()).is_some());
-        if let Some(file) = files.find(|file| file.root().subtree().any(reads_key)) {
+        let files = context.sources.files_where(|file| finder.find(file.source.as_bytes()).is_some());
+        if let Some(file) = files.iter().find(|file| file.root().subtree().any(reads_key)) {
             draft.doubt(format!("{} reads the setting by its old key.", file.path));
         }
     }

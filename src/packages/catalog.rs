@@ -77,7 +77,8 @@ impl<'a> Catalog<'a> {
     pub fn reading_ahead<T>(&self, work: impl FnOnce() -> T) -> T {
         const WORTH_A_THREAD: usize = 32;
         let (composer, releases) = (self.composer, self.releases);
-        if composer.locked_packages().nth(WORTH_A_THREAD).is_none() {
+        // Beside a worker, the other processors are busy with the app's files.
+        if composer.locked_packages().nth(WORTH_A_THREAD).is_none() || rayon::current_thread_index().is_some() {
             return work();
         }
         // The work goes through those that the app requires from the first to the last, and then through the others.
@@ -90,6 +91,11 @@ impl<'a> Catalog<'a> {
             _ = thread::Builder::new().spawn_scoped(scope, || names.iter().for_each(|name| _ = releases.listing(name)));
             work()
         })
+    }
+
+    /// About how many packages a solution has.
+    pub fn expected_size(&self) -> usize {
+        self.composer.locked_packages().count()
     }
 
     pub fn is_virtual(&self, name: &str) -> bool {

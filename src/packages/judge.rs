@@ -114,8 +114,8 @@ impl<'s> Judge<'s> {
         let parent = self.parents.get(&id).copied().flatten().and_then(|parent| self.nearest.choices.get(&parent));
         let has_unchanged_parent = parent.is_some_and(|parent| matches!(parent.basis, Basis::Locked));
         match &choice.basis {
-            Basis::Continued(_, Obstacle::Framework(_)) => true,
-            Basis::Continued(_, Obstacle::Library { .. }) => has_unchanged_parent,
+            Basis::Continued(_, obstacle) if matches!(**obstacle, Obstacle::Framework(_)) => true,
+            Basis::Continued(_, obstacle) if matches!(**obstacle, Obstacle::Library { .. }) => has_unchanged_parent,
             _ => false,
         }
     }

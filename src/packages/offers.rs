@@ -31,7 +31,7 @@ pub(super) enum Basis {
     /// A constraint names it. Nothing else is known about it.
     Named,
     /// It is presumed to follow this release, the last known one of its major, and to be rid of its obstacle.
-    Continued(Rc<Release>, Obstacle),
+    Continued(Rc<Release>, Rc<Obstacle>),
 }
 
 #[derive(Debug, Clone)]
@@ -218,7 +218,10 @@ impl<'a> Offers<'a> {
             let nearest =
                 is_upwards.then(|| self.fitting(package, &left).find(|release| Some(release.rank) >= start)).flatten();
             let best = nearest.or_else(|| self.fitting(package, &left).next_back())?.clone();
-            let alike = || releases.iter().filter(|release| release.links.id() == best.links.id());
+            let is_alike = |release: &&Release| release.links.id() == best.links.id();
+            let (before, after) = releases.split_at(releases.partition_point(|release| release.rank < best.rank));
+            let first = before.len() - before.iter().rev().take_while(is_alike).count();
+            let alike = || releases[first..before.len() + after.iter().take_while(is_alike).count()].iter();
             if allowed.iter().count() <= TRIES || alike().filter(is_turned_down).count() < TRIES {
                 return Some(best);
             }
@@ -254,7 +257,10 @@ impl<'a> Offers<'a> {
             if unfit == links || !allowed.contains(&release.rank) {
                 return false;
             }
-            unfit = links.filter(|_| self.platform.assess(release).obstacle.is_some());
+            // PHP rules out most, and is one link.
+            let is_unfit =
+                self.platform.php_obstacle(release).is_some() || self.platform.assess(release).obstacle.is_some();
+            unfit = links.filter(|_| is_unfit);
             unfit.is_none()
         };
         between_ends(releases, allowed).iter().filter(may_fit).filter(move |release| {
@@ -389,7 +395,7 @@ impl<'a> Offers<'a> {
             }
             let is_kept = kept.as_ref().is_some_and(|kept| kept.release.rank == beside.rank);
             let basis = match last.and_then(|last| Some((last, self.platform.obstacle(&package.name, last)?))) {
-                Some((last, obstacle)) if is_kept => Basis::Continued(Rc::new(last.clone()), obstacle),
+                Some((last, obstacle)) if is_kept => Basis::Continued(Rc::new(last.clone()), Rc::new(obstacle)),
                 _ => Basis::Named,
             };
             let version = versions::stable(beside.rank);
@@ -441,7 +447,7 @@ impl<'a> Offers<'a> {
         };
         (is_open && is_likely && allowed.contains(&next.rank())).then(|| Choice {
             release: self.after(last, &next),
-            basis: Basis::Continued(Rc::new(last.clone()), obstacle),
+            basis: Basis::Continued(Rc::new(last.clone()), Rc::new(obstacle)),
         })
     }
 

@@ -139,11 +139,11 @@ impl<'a> Platform<'a> {
     }
 
     pub fn obstacle(&self, package: &str, release: &Release) -> Option<Obstacle> {
-        match (self.pins.get(package), self.assess(release).obstacle.clone()) {
+        match (self.pins.get(package), &self.assess(release).obstacle) {
             (Some((link, _)), _) if link.kind == LinkKind::Replace => Some(Obstacle::Absorbed),
-            (_, obstacle @ Some(Obstacle::Framework(_))) => obstacle,
+            (_, obstacle @ Some(Obstacle::Framework(_))) => obstacle.clone(),
             (Some((link, Some(pinned))), _) if !pinned.contains(&release.rank) => Some(Obstacle::Pinned(link.clone())),
-            (_, obstacle) => obstacle,
+            (_, obstacle) => obstacle.clone(),
         }
     }
 
@@ -179,8 +179,10 @@ impl<'a> Platform<'a> {
     /// Whether a link rules out this PHP, this Laravel, Composer 2, or all that the framework accepts of a library.
     pub fn is_at_fault(&self, link: &Link, owner: &Release) -> bool {
         let allowed = || self.catalog.allowed(link, owner);
+        if link.package == PHP {
+            return allowed().is_some_and(|allowed| !allowed.contains(&self.php_release));
+        }
         match self.pin(&link.package) {
-            _ if link.package == PHP => allowed().is_some_and(|allowed| !allowed.contains(&self.php_release)),
             _ if link.package == PLUGIN_API => {
                 allowed().is_some_and(|allowed| allowed.is_disjoint(&versions::of_series(Series::major(2))))
             }

@@ -27,6 +27,10 @@ pub(super) fn walk(task: &Task, Solution { choices, ranges }: Solution) -> (Solu
     let (problem, offers) = (task.problem, task.offers);
     let (allowed, parents, pending, contested) = Default::default();
     let mut walk = Walk { task, choices, allowed, parents, pending, contested };
+    let expected = offers.platform.catalog.expected_size();
+    walk.choices.reserve(expected.saturating_sub(walk.choices.len()));
+    walk.allowed.reserve(expected);
+    walk.parents.reserve(expected);
 
     let mut taken = Vec::new();
     if task.newest.is_none() {

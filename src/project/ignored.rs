@@ -50,10 +50,13 @@ impl GitView {
 
     /// Tells what git leaves out of one walk. It must be asked about a folder before what that holds.
     pub fn admission(&self) -> impl FnMut(&Entry) -> bool {
-        let outer = self.outer_patterns().into_iter().flatten().cloned();
-        let own = self.own_patterns.get_or_init(|| gitignore_of(&self.root)).clone();
-        let mut patterns = outer.chain(own).map(|found| (0, Some(found))).collect();
-        move |entry| self.admits(entry, &mut patterns)
+        let at_the_root = || {
+            let outer = self.outer_patterns().into_iter().flatten().cloned();
+            let own = self.own_patterns.get_or_init(|| gitignore_of(&self.root)).clone();
+            outer.chain(own).map(|found| (0, Some(found))).collect()
+        };
+        let mut patterns = None;
+        move |entry| self.admits(entry, patterns.get_or_insert_with(at_the_root))
     }
 
     /// The patterns from outside the project's folder, weakest first. None if the project is not under git.

@@ -65,6 +65,11 @@ impl Sources {
         self.position(path).ok().map(|position| &self.files[position])
     }
 
+    /// For a test that reads a file's whole text, which all workers share.
+    pub fn files_where(&self, test: impl Fn(&PhpFile) -> bool + Sync) -> Vec<&PhpFile> {
+        workers().install(|| self.files.par_iter().map(AsRef::as_ref).filter(|file| test(file)).collect())
+    }
+
     /// Adds or replaces a file or, given none, removes it.
     pub fn put(&mut self, path: &str, file: Option<Arc<PhpFile>>) {
         let place = self.position(path).map_or_else(|next| next..next, |found| found..found + 1);

@@ -21,7 +21,7 @@ use serde::Serialize;
 
 use self::{
     finding::Hit,
-    rules::{Evidence, RuleSet, WatchCache},
+    rules::{Enclosures, Evidence, RuleSet, WatchCache},
     sieve::Sieve,
 };
 pub use self::{
@@ -118,6 +118,8 @@ struct Scanner<'a> {
     worlds: Vec<World<'a>>,
     watch_cache: RefCell<WatchCache<'a>>,
     sieve: Sieve,
+    /// For the present file.
+    enclosures: RefCell<Enclosures<'a>>,
     /// Where each removed class has gone, if that is known.
     successors: RefCell<KeyMap<Option<&'a str>>>,
     /// For the present file, which may import one class in each of its namespaces.
@@ -163,6 +165,7 @@ impl<'a> Scanner<'a> {
     fn scan(&self, file: &'a PhpFile, findings: &mut Vec<Finding>) {
         self.worlds.iter().for_each(World::start_file);
         self.import_levels.borrow_mut().clear();
+        self.enclosures.borrow_mut().clear();
         let (file_rules, mut breaks, mut hits) = (self.rules_for(file), Vec::new(), Vec::new());
         let mut check =
             |node| self.check_against_api(node, &mut breaks) | self.apply_rules(node, &file_rules, &mut hits);

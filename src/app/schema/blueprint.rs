@@ -224,9 +224,8 @@ impl<'a> Blueprint<'_, 'a> {
         let action = |event: &str| {
             let shorthands =
                 [("cascade", "cascade"), ("restrict", "restrict"), ("null", "set null"), ("noAction", "no action")];
-            let short = shorthands
-                .into_iter()
-                .find(|(start, _)| chain(call).any(|link| link.key() == Key::of(&format!("{start}On{event}"))));
+            let is_called = |method: Key| chain(call).any(|link| link.key() == method);
+            let short = shorthands.into_iter().find(|(start, _)| is_called(Key::of(&[start, "On", event].concat())));
             short
                 .map(|(_, action)| action.to_owned())
                 .or_else(|| Some(given(&format!("on{event}"), 0, "action")?.concat().to_lowercase()))

@@ -3,6 +3,7 @@
 use std::{
     cell::RefCell,
     collections::{BTreeMap, BTreeSet, HashSet},
+    rc::Rc,
 };
 
 use super::{
@@ -10,6 +11,7 @@ use super::{
 };
 use crate::{
     app::topic::Topic,
+    kb::wildcard,
     php::{Key, Keyword, Kind, MemberKind, Name, Node, Operator, PhpFile},
     semantic::{
         evaluate::{Scope, Value, argument},
@@ -157,14 +159,14 @@ enum Flow {
 #[derive(Clone, Default)]
 struct Place {
     /// The variable that holds a blueprint, and its table.
-    blueprint: Option<(Key, TableKey)>,
+    blueprint: Option<(Key, Rc<TableKey>)>,
     /// The code may not run.
     is_conditional: bool,
 }
 
 impl Place {
     fn table_of(&self, node: Node) -> Option<&TableKey> {
-        self.blueprint.as_ref().filter(|(variable, _)| node.is(Kind::Variable, *variable)).map(|(_, table)| table)
+        self.blueprint.as_ref().filter(|(variable, _)| node.is(Kind::Variable, *variable)).map(|(_, table)| &**table)
     }
 
     fn conditional(&self) -> Self {
@@ -173,8 +175,8 @@ impl Place {
 
     /// Inside a function that gets the blueprint of `table` as its parameter at `position`.
     fn handing(&self, table: Option<&TableKey>, function: Node, position: usize) -> Self {
-        let blueprint = function.params().nth(position).map(Node::key).zip(table.cloned());
-        Self { blueprint, ..self.clone() }
+        let blueprint = function.params().nth(position).map(Node::key).zip(table.cloned().map(Rc::new));
+        Self { blueprint, ..*self }
     }
 }
 
@@ -347,7 +349,8 @@ impl<'a> Replay<'_, 'a> {
                 self.schema.tables.entry(namesake).and_modify(|table| table.has_variants = true);
             }
         }
-        let mut table = self.schema.tables.remove(key).unwrap_or(Table { partial: true, ..Table::default() });
+        let unknown = || (key.clone(), Table { partial: true, ..Table::default() });
+        let (own_key, mut table) = self.schema.tables.remove_entry(key).unwrap_or_else(unknown);
         table.partial |= place.is_conditional;
         // A new foreign key comes last.
         let last_key = table.foreign_keys.last().map(|foreign| foreign.on.clone());
@@ -359,7 +362,7 @@ impl<'a> Replay<'_, 'a> {
             is_conditional: place.is_conditional,
         });
         let gained_keys = table.foreign_keys.last().map(|foreign| foreign.on.clone()) != last_key;
-        self.schema.tables.insert(key.clone(), table);
+        self.schema.tables.insert(own_key, table);
         if gained_keys {
             self.schema.note_references(key);
         }
@@ -458,7 +461,6 @@ impl<'a> Replay<'_, 'a> {
 fn is_on_schema(call: Node) -> bool {
     let mut receivers = std::iter::successors(call.receiver(), |node| node.resolved().receiver()).take(8);
     call.is_method_call()
-        && receivers.any(|receiver| {
-            receiver.name().map_or(receiver.written_name(), Name::short).to_ascii_lowercase().contains("schema")
-        })
+        && receivers
+            .any(|receiver| wildcard("*schema*", receiver.name().map_or_else(|| receiver.written_name(), Name::short)))
 }

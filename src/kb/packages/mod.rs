@@ -70,7 +70,8 @@ impl Releases {
     pub fn listing(&self, package: &str) -> Option<Arc<Listing>> {
         let in_tables = || {
             let latest = self.block(package)?.listing();
-            let blocks = self.tables().filter(|_| latest.has_gaps).filter_map(|table| table.block(package));
+            let may_be_filled = latest.has_gaps && !self.imported.is_empty();
+            let blocks = self.tables().filter(|_| may_be_filled).filter_map(|table| table.block(package));
             let older = blocks.map(Block::listing).filter(|other| !Arc::ptr_eq(other, &latest));
             Some(older.fold(latest.clone(), |listed, older| Arc::new(listed.filled_from(&older))))
         };

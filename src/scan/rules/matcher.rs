@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use rustc_hash::FxHashMap;
+
 use super::{
     builders::earlier_calls,
     usage::is_used_as,
@@ -127,6 +129,9 @@ impl<'a> Scanner<'a> {
     }
 }
 
+/// By the addresses of a pattern and a world: whether a node fits, and whether the world had a say in that.
+pub(in crate::scan) type Enclosures<'a> = FxHashMap<(usize, usize, Node<'a>), (bool, bool)>;
+
 struct Matcher<'s, 'a> {
     scanner: &'s Scanner<'a>,
     world: &'s World<'a>,
@@ -144,6 +149,23 @@ impl<'a> Matcher<'_, 'a> {
         self.subject(pattern, node).is_some_and(|ceiling| ceiling > Level::Note)
             && self.constraints(pattern, node, None)
             && pattern.check.as_ref().is_none_or(|name| !checks::run(name, self.scanner, node).is_empty())
+    }
+
+    /// Every member of a class, or call in a function, would search it again.
+    fn encloses(&self, pattern: &Pattern, outer: Node<'a>) -> bool {
+        if pattern.contains.is_empty() && pattern.child.is_empty() {
+            return self.fits(pattern, outer);
+        }
+        let question = (std::ptr::from_ref(pattern).addr(), std::ptr::from_ref(self.world).addr(), outer);
+        let known = self.scanner.enclosures.borrow().get(&question).copied();
+        let (fits, has_asked) = known.unwrap_or_else(|| {
+            let matcher = Matcher { has_asked: Cell::new(false), ..*self };
+            let answer = (matcher.fits(pattern, outer), matcher.has_asked.get());
+            self.scanner.enclosures.borrow_mut().insert(question, answer);
+            answer
+        });
+        self.has_asked.update(|before| before || has_asked);
+        fits
     }
 
     fn value_fits(&self, pattern: &Pattern, node: Node<'a>) -> bool {
@@ -321,7 +343,7 @@ impl<'a> Matcher<'_, 'a> {
             && unless_empty(&pattern.argument_of, &|inner| {
                 node.as_argument().is_some_and(|(call, _)| self.fits(inner, call))
             })
-            && unless_empty(&pattern.inside, &|inner| node.ancestors().any(|outer| self.fits(inner, outer)))
+            && unless_empty(&pattern.inside, &|inner| node.ancestors().any(|outer| self.encloses(inner, outer)))
             && unless_empty(&pattern.contains, &|inner| node.subtree().skip(1).any(|below| self.fits(inner, below)))
             && pattern.keyed.iter().all(|(key, inner)| has_keyed(key, inner))
             && unless_empty(&pattern.calls, &|inner| {

@@ -17,6 +17,7 @@ use globset::GlobSet;
 use regex::bytes::{Regex, RegexBuilder};
 use rustc_hash::FxHashMap;
 
+pub(super) use self::matcher::Enclosures;
 use self::matcher::Named;
 pub(super) use self::usage::is_used_as;
 use super::{
@@ -215,8 +216,8 @@ impl<'k> RuleSet<'k> {
     }
 }
 
-/// The patterns that watch each name met so far, by its kind, its key and that of the class for which it is an alias.
-pub(super) type WatchCache<'k> = FxHashMap<(Named, Key, Key), Option<Rc<[Watch<'k>]>>>;
+/// The patterns that watch each watched name met so far, by its kind, its key and that of the class for which it is an alias.
+pub(super) type WatchCache<'k> = FxHashMap<(Named, Key, Key), Rc<[Watch<'k>]>>;
 
 /// What a file's path decides.
 pub(super) struct FileRules<'k> {
@@ -308,23 +309,25 @@ impl<'a> Scanner<'a> {
             Kind::String => Key::of(self.app.class_meant(node)?),
             _ => node.key(),
         };
-        let find = || {
-            let mut watches = self.rules.by_name.get(&(named, key)).cloned().unwrap_or_default();
-            if let Some(wildcards) = self.rules.by_wildcard.get(&named) {
-                let written = node.name().map_or_else(|| node.written_name(), |name| &name.text);
-                let meant = (key != node.key()).then(|| self.app.class_meant(node)).flatten();
-                let fits = |watched| wildcard(watched, written) || meant.is_some_and(|class| wildcard(watched, class));
-                for (_, watch) in wildcards.iter().filter(|(watched, _)| fits(watched)) {
-                    let is_same =
-                        |known: &Watch| std::ptr::eq(known.pattern, watch.pattern) && known.purpose == watch.purpose;
-                    if !watches.iter().any(is_same) {
-                        watches.push(*watch);
-                    }
+        if let Some(known) = self.watch_cache.borrow().get(&(named, node.key(), key)) {
+            return Some(known.clone());
+        }
+        let mut watches = self.rules.by_name.get(&(named, key)).cloned().unwrap_or_default();
+        if let Some(wildcards) = self.rules.by_wildcard.get(&named) {
+            let written = node.name().map_or_else(|| node.written_name(), |name| &name.text);
+            let meant = (key != node.key()).then(|| self.app.class_meant(node)).flatten();
+            let fits = |watched| wildcard(watched, written) || meant.is_some_and(|class| wildcard(watched, class));
+            for (_, watch) in wildcards.iter().filter(|(watched, _)| fits(watched)) {
+                let is_same =
+                    |known: &Watch| std::ptr::eq(known.pattern, watch.pattern) && known.purpose == watch.purpose;
+                if !watches.iter().any(is_same) {
+                    watches.push(*watch);
                 }
             }
-            (!watches.is_empty()).then(|| watches.into())
-        };
-        self.watch_cache.borrow_mut().entry((named, node.key(), key)).or_insert_with(find).clone()
+        }
+        let watches: Rc<[Watch]> = (!watches.is_empty()).then(|| watches.into())?;
+        self.watch_cache.borrow_mut().insert((named, node.key(), key), watches.clone());
+        Some(watches)
     }
 
     fn registers_directive(&self, name: &str) -> bool {

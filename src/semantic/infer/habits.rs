@@ -1,6 +1,6 @@
 //! Values that follow from the habits of packages.
 
-use super::Inferred;
+use super::{Inferred, Question};
 use crate::{
     kb::{
         habits::{HABITS, Keys},
@@ -66,9 +66,8 @@ impl<'a> World<'a> {
         let calls = chains.filter(|calls| calls.clone().any(|call| is_test(&call) || is_binding(&call))).last()?;
         // `uses(TestCase::class)->beforeEach(...)` names the class of its own hooks.
         if calls.clone().any(|call| is_test(&call)) {
-            // All tests of a file have the same class, which is remembered as the value of the file.
             let of_file = || self.bound_by(self.bindings_for(node.file)).unwrap_or(Inferred::UNKNOWN);
-            Some(self.remembered(node.file.root(), of_file)).filter(|value| value.has_classes())
+            Some(self.remembered(node.file.root(), Question::TestCase, of_file)).filter(|value| value.has_classes())
         } else {
             self.bound_by(calls.filter(is_binding).collect())
         }

@@ -1,6 +1,6 @@
 //! The values of method calls, properties and constants.
 
-use super::Inferred;
+use super::{Inferred, Question};
 use crate::{
     php::{Builtin, Flags, Key, Kind, Member, MemberKind, Node},
     semantic::{
@@ -77,7 +77,7 @@ impl<'a> World<'a> {
         let mut value = stated_value(found.member);
         let is_vague = value == Inferred::UNKNOWN || (value.has_classes() && value.element.is_none());
         if let Some(node) = found.node().filter(|_| is_vague && !found.has(Flags::VIRTUAL)) {
-            let inferred = self.inferred_from_code(found, node);
+            let inferred = self.remembered(node, Question::Outcome, || self.inferred_from_code(found, node));
             value = if value == Inferred::UNKNOWN { inferred } else { value.holding(inferred.element) };
         }
         if !value.builtin.intersects(Builtin::STATIC | Builtin::SELF | Builtin::ELEMENT) {

@@ -19,14 +19,26 @@ use rustc_hash::FxHashMap;
 use self::helpers::Global;
 pub use self::{inferred::Inferred, members::member_kind};
 use super::{names::CLOSURE, world::World};
-use crate::php::{Builtin, ClassKind, Key, Kind, MemberKind, Node, NodeId, Operator, Origin, Role};
+use crate::php::{Builtin, ClassKind, Key, Kind, MemberKind, Node, Operator, Origin, Role};
 
 /// How many expressions deep one question is followed, through chains, variables and other files.
 const MAX_DEPTH: usize = 400;
 
+/// What is asked about a node.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Question {
+    Value,
+    /// What a method's code returns, or what a property's class puts in it.
+    Outcome,
+    /// What `$this` is in a function, a class or a file.
+    This,
+    /// The class of a file's tests.
+    TestCase,
+}
+
 #[derive(Default)]
 pub struct Memo<'a> {
-    values: RefCell<FxHashMap<(usize, NodeId), Inferred>>,
+    values: RefCell<FxHashMap<(Node<'a>, Question), Inferred>>,
     depth: Cell<usize>,
     /// The functions and constants of the libraries, each of which has a list of its own to search.
     globals: RefCell<FxHashMap<(MemberKind, Key), Option<Global<'a>>>>,
@@ -44,12 +56,13 @@ impl<'a> World<'a> {
         match node.kind() {
             // Quicker to work out again than to remember.
             Kind::ClassName(role) if role != Role::Own => Inferred::object(self.app.unalias(node.key())),
-            _ => self.remembered(node, || self.evaluate(node)),
+            Kind::This | Kind::ClassName(_) => self.own_class(node),
+            _ => self.remembered(node, Question::Value, || self.evaluate(node)),
         }
     }
 
-    fn remembered(&self, node: Node<'a>, evaluate: impl FnOnce() -> Inferred) -> Inferred {
-        let key = (std::ptr::from_ref(node.file).addr(), node.id);
+    fn remembered(&self, node: Node<'a>, question: Question, evaluate: impl FnOnce() -> Inferred) -> Inferred {
+        let key = (node, question);
         match self.memo.values.borrow_mut().entry(key) {
             Entry::Occupied(known) => return *known.get(),
             Entry::Vacant(_) if self.memo.depth.get() == MAX_DEPTH => return Inferred::UNKNOWN,
@@ -83,7 +96,6 @@ impl<'a> World<'a> {
             Kind::Cast(builtin) => Inferred::of(builtin),
             Kind::Array => Inferred::of(Builtin::ARRAY),
             Kind::Closure | Kind::ArrowFunction => Inferred::object(CLOSURE),
-            Kind::This | Kind::ClassName(Role::Own) => self.own_class(node),
             Kind::Class => Inferred::object(node.key()),
             Kind::New => self.receiver(node).replacing(Builtin::STRING, Inferred::UNKNOWN),
             Kind::Clone => child(0),
@@ -116,12 +128,15 @@ impl<'a> World<'a> {
 
     /// `$this`. In a trait, that is also the classes that use it.
     fn own_class(&self, node: Node<'a>) -> Inferred {
-        if let Some(bound) = self.bound_this(node) {
-            return bound;
-        }
-        let Some(class) = node.enclosing_class() else { return Inferred::UNKNOWN };
-        let users = (class.kind == ClassKind::Trait).then(|| self.app.trait_users(class.name.key));
-        users.into_iter().flatten().take(3).fold(Inferred::object(class.name.key), Inferred::with_class)
+        let declared = || {
+            let class = node.enclosing_class()?;
+            let users = (class.kind == ClassKind::Trait).then(|| self.app.trait_users(class.name.key));
+            Some(users.into_iter().flatten().take(3).fold(Inferred::object(class.name.key), Inferred::with_class))
+        };
+        let scope = node.ancestors().find(|outer| outer.is_function_like() || outer.kind() == Kind::Class);
+        self.remembered(scope.unwrap_or(node.file.root()), Question::This, || {
+            self.bound_this(node).or_else(declared).unwrap_or(Inferred::UNKNOWN)
+        })
     }
 
     fn variable(&self, node: Node<'a>) -> Inferred {

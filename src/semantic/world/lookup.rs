@@ -210,12 +210,12 @@ impl<'a> World<'a> {
     /// What a library's class answers is the same for all that forward to it, such as every model.
     fn forward(&self, target: Key, name: (Key, &str), reach: Reach) -> Lookup<'a> {
         let look_up = |reach: Reach| self.lookup_within(target, MemberKind::Method, name, None, reach);
-        if self.class(target).and_then(ClassRef::library).is_none() {
-            return look_up(reach);
-        }
         let question = (target, Key::exact(name.1), reach.depth);
         if let Some(known) = self.forwarded.borrow().get(&question) {
             return *known;
+        }
+        if self.class(target).and_then(ClassRef::library).is_none() {
+            return look_up(reach);
         }
         let answer = look_up(Reach { targets: &Cell::new(MAX_TARGETS), ..reach });
         self.forwarded.borrow_mut().insert(question, answer);
@@ -239,7 +239,7 @@ impl<'a> World<'a> {
 
     fn acts_within(&self, class: Key, ancestor: Key, reach: Reach) -> bool {
         let lineage = self.lineage(class);
-        let targets = lineage.forwarders().flat_map(|header| &header.forwards);
+        let targets = lineage.forwarders().iter().flat_map(|header| &header.forwards);
         class == ancestor
             || lineage.contains(ancestor)
             || (reach.depth > 0

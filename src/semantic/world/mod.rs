@@ -3,7 +3,11 @@
 mod lookup;
 mod subtyping;
 
-use std::{cell::RefCell, ops::Range, rc::Rc};
+use std::{
+    cell::{OnceCell, RefCell},
+    ops::Range,
+    rc::Rc,
+};
 
 use rustc_hash::FxHashMap;
 
@@ -92,15 +96,20 @@ pub struct Lineage<'a> {
     pub has_unknown_trait: bool,
     /// Those of the links and of the unknown, side by side, since nearly every step of inference searches them.
     keys: Vec<Key>,
+    forwarders: OnceCell<Vec<&'a Class>>,
 }
 
 impl<'a> Lineage<'a> {
-    /// The ancestors whose forwards apply. An interface's usual class says nothing about its other classes.
-    fn forwarders(&self) -> impl Iterator<Item = &'a Class> {
-        let headers = self.links.iter().map(|link| link.class.header());
-        let is_interface = |header: &Class| header.kind == ClassKind::Interface;
-        let through_interface = headers.clone().next().is_some_and(is_interface);
-        headers.filter(move |header| through_interface || !is_interface(header))
+    /// The ancestors that send calls on, or answer them by a prefix. An interface's usual class says nothing about its
+    /// other classes.
+    fn forwarders(&self) -> &[&'a Class] {
+        self.forwarders.get_or_init(|| {
+            let headers = self.links.iter().map(|link| link.class.header());
+            let is_interface = |header: &Class| header.kind == ClassKind::Interface;
+            let through_interface = headers.clone().next().is_some_and(is_interface);
+            let forwarders = headers.filter(|header| !header.forwards.is_empty() || !header.magic_prefixes.is_empty());
+            forwarders.filter(|header| through_interface || !is_interface(header)).collect()
+        })
     }
 
     fn inherit(&mut self, parent: &Self) {
