@@ -41,12 +41,12 @@ jobs:
       - name: Build
         run: |
           rustup toolchain install stable --profile minimal --no-self-update --target "$TARGET"
-          cargo +stable build --profile dist --locked --bin ascend --target "$TARGET"
+          cargo +stable build --release --locked --bin ascend --target "$TARGET"
       - name: Check the version against the tag
         if: github.ref_type == 'tag'
-        run: test "$("target/$TARGET/dist/ascend" --version)" = "ascend ${GITHUB_REF_NAME#v}"
+        run: test "$("target/$TARGET/release/ascend" --version)" = "ascend ${GITHUB_REF_NAME#v}"
       - name: Try it and pack it
-        run: bash .github/pack.sh "target/$TARGET/dist" "$TARGET" dist
+        run: bash .github/pack.sh "target/$TARGET/release" "$TARGET" dist
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}

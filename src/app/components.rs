@@ -73,7 +73,7 @@ impl<'a> Components<'a> {
         for &file in app.files() {
             view_name(&file.path).into_iter().for_each(|name| components.views.entry(name).or_default().push(file));
         }
-        let holds_code = |file: &PhpFile| !file.classes.is_empty() || file.mentions(r"Livewire\Volt\");
+        let holds_code = |file: &PhpFile| !file.classes.is_empty() || file.names_something_in(r"Livewire\Volt\");
         let single_files = app.files().iter().filter(|file| file.path.ends_with(".blade.php") && holds_code(file));
         components.single_files = single_files.map(|file| file.path.as_str()).collect();
         let given = app.nodes_named(const { Key::of("component") }).flat_map(Node::arguments);

@@ -23,7 +23,7 @@ pub(super) fn declared_in(sources: &Sources) -> KeySet {
 impl Mentions {
     pub fn of(sources: &Sources, declared: &KeySet, api: &Api, wants_all: bool) -> Self {
         let foreign = |names: &mut dyn Iterator<Item = &Name>| {
-            let mut seen = KeySet::default();
+            let mut seen = KeySet::with_capacity_and_hasher(declared.len() * 2, Default::default());
             let is_foreign = |key: Key| !declared.contains(&key) && !api.has_ever_had(key);
             let mut names: Vec<Name> =
                 names.filter(|name| seen.insert(name.key) && is_foreign(name.key)).cloned().collect();

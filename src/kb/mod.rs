@@ -24,7 +24,7 @@ pub mod search;
 mod upgrade_path;
 mod wildcard;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 pub use self::{
     arrival::{Arrival, releases_with},
@@ -45,7 +45,7 @@ pub use self::{
 use self::{built_in::LazyDocument, folder::Folder, upgrade_path::PathFile};
 use crate::{
     api::{Api, Libraries, RecentApis},
-    version::Installation,
+    version::{FRAMEWORK, Installation},
 };
 
 /// The built-in rules, with a team's own laid over them.
@@ -65,6 +65,15 @@ pub struct KnowledgeBase {
 impl KnowledgeBase {
     pub fn built_in() -> Self {
         Self { built_in: LazyDocument::all(), ..Self::default() }
+    }
+
+    /// Parses what every upgrade needs, for a caller that has a processor to spare.
+    pub fn preload() {
+        Libraries::built_in();
+        Index::built_in();
+        packages::Releases::built_in_listing(FRAMEWORK);
+        packages::Advice::built_in();
+        LazyLock::force(&habits::HABITS);
     }
 
     /// Also reads the lists of releases in the user's Composer cache, where a table has no answer.

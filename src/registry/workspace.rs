@@ -85,6 +85,8 @@ impl Workspace {
     }
 
     pub fn open(&self, path: &Path) -> Result<OpenProject<'_>, Error> {
+        // Meanwhile this thread reads the lock file.
+        workers().spawn(KnowledgeBase::preload);
         let project = Project::open_through(path, self.memory.as_ref().map(|memory| &memory.files))?;
         let settings = self.settings.for_project(project.root())?;
         let kb = if settings.has_project_rules() { Arc::new(settings.knowledge_base()?) } else { self.kb.clone() };

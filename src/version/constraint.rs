@@ -325,7 +325,19 @@ mod tests {
 
     #[test]
     fn what_composer_rejects_is_rejected() {
-        for text in ["", "self.version", "^4.16.*", "3.7^", "^8.0|", "~>1.0", "^9.5.10´|^10.0"] {
+        for text in [
+            "",
+            "self.version",
+            "^4.16.*",
+            "3.7^",
+            "^8.0|",
+            "^8.0||",
+            "||^8.0",
+            "^8|||^9",
+            "^",
+            "~>1.0",
+            "^9.5.10´|^10.0",
+        ] {
             assert!(text.parse::<Constraint>().is_err(), "{text}");
         }
     }

@@ -1,8 +1,14 @@
 //! Which release of a library an upgrade starts and ends with.
 
+use ascend::{
+    kb::KnowledgeBase,
+    packages::{Target, Upgrade},
+    php::Key,
+    project::Composer,
+};
 use serde_json::{Value, json};
 
-use crate::support::{App, places};
+use crate::support::{App, manifest, places};
 
 const CARBON_2_CALL: &str = "<?php now()->formatLocalized('%Y');";
 
@@ -97,4 +103,22 @@ fn a_package_holds_a_library_back_while_laravel_allows_that() {
 
     app.write("composer.json", json!({"require": {"laravel/framework": "^7.0"}}).to_string());
     assert_eq!(places(&app.audit(&["--to", "8", "--php", "7.4"])), ["a.php:1"]);
+}
+
+#[test]
+fn every_member_of_the_model_is_found_by_its_name() {
+    let kb = KnowledgeBase::built_in();
+    let composer = Composer::load(|file| Ok((file == "composer.json").then(|| manifest("5.8").into_bytes()))).unwrap();
+    let target = Target { to: Some("13".to_owned()), ..Target::default() };
+    let (api, mut checked) = (Upgrade::plan(&kb, &composer, &target).unwrap().api(&kb), 0);
+    for stop in [api.stops().next(), api.stops().next_back()].into_iter().flatten() {
+        for class in api.class_names().filter_map(|name| stop.class(Key::of(name))) {
+            for (kind, key) in class.member_keys() {
+                assert_eq!(class.member(kind, key).map(|member| member.name.key), Some(key), "{}", class.header.name);
+                assert!(class.member(kind, Key(key.0 ^ 1)).is_none());
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked > 30_000, "{checked}");
 }

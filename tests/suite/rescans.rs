@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::support::manifest;
 
 /// Files, each with the forms that it can take. All but the first two affect findings in others.
-const FILES: [(&str, &[&str]); 18] = [
+const FILES: [(&str, &[&str]); 19] = [
     ("app/Use.php", &["function show(Child $post) {
         $post->addHidden('a'); make()->addVisible('a'); $post->owner()->addHidden('a'); $unknown->getDoctrineSchemaManager();
         str_slug('a'); now()->addDays(config('shop.days')); now()->shiftTimezone($post->zone); Aliased::get('a');
@@ -23,7 +23,8 @@ const FILES: [(&str, &[&str]); 18] = [
         r"class Base extends Illuminate\Database\Eloquent\Model { function owner() { return 1; } function addHidden() {} }",
         "class Renamed {}",
     ]),
-    ("app/Extra.php", &["trait Extra { function hide() { $this->addHidden('a'); } }", "trait Extra { function addVisible() {} }"]),
+    ("app/Extra.php", &["trait Extra { function hide() { $this->addHidden('a'); } }", "trait Extra { function addVisible() {} }", "trait Extra { use Inner; }"]),
+    ("app/Inner.php", &["trait Inner { function conceal() { $this->addHidden('a'); } }"]),
     ("app/helpers.php", &["function make() { return new Child; }", "function make() {} function str_slug() {}"]),
     ("app/Other.php", &["class Other {}", "class Other { function getDoctrineSchemaManager() {} }"]),
     ("app/Provider.php", &["", "Builder::macro('addHidden', fn () => 1);", r"Illuminate\Pagination\Paginator::useBootstrap();"]),

@@ -160,12 +160,16 @@ impl<'a> Block<'a> {
     }
 }
 
-/// The first word of each line, and the rest. `str::lines` and `split_once` are slow on lines as short as these.
-fn lines_after_heading(block: &str) -> impl Iterator<Item = (&str, &str)> {
+/// `str::split` is slow on pieces as short as these.
+fn pieces(text: &str, separator: u8) -> impl Iterator<Item = &str> {
     let mut start = 0;
-    let ends = memchr::memchr_iter(b'\n', block.as_bytes()).chain([block.len()]);
-    let lines = ends.map(move |end| &block[std::mem::replace(&mut start, end + 1)..end]);
-    lines.skip(1).filter_map(|line| {
+    let ends = memchr::memchr_iter(separator, text.as_bytes()).chain([text.len()]);
+    ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
+}
+
+/// The first word of each line, and the rest.
+fn lines_after_heading(block: &str) -> impl Iterator<Item = (&str, &str)> {
+    pieces(block, b'\n').skip(1).filter_map(|line| {
         let blank = memchr::memchr(b' ', line.as_bytes())?;
         Some((&line[..blank], line[blank + 1..].trim_ascii_end()))
     })
@@ -182,7 +186,7 @@ fn parse_releases<'t>(block: &'t str, keep: impl Fn(&'t str) -> SmolStr) -> Vec<
             rows.push((known_date(head), rest, start..pool.positions.len() as u32));
             continue;
         };
-        for package in head[1..].split([',']) {
+        for package in pieces(&head[1..], b',') {
             let new = pool.links.len() as u32;
             match present.iter().position(|link| (link.0, link.1) == (kind, package)) {
                 Some(place) if rest == DROPPED => {
@@ -199,7 +203,7 @@ fn parse_releases<'t>(block: &'t str, keep: impl Fn(&'t str) -> SmolStr) -> Vec<
     let count = rows.iter().map(|(_, tags, _)| 1 + tags.bytes().filter(|byte| *byte == b' ').count()).sum();
     let (pool, mut releases) = (Arc::new(pool), Vec::with_capacity(count));
     for (date, tags, stretch) in rows {
-        for tag in tags.split_ascii_whitespace() {
+        for tag in pieces(tags, b' ') {
             let Ok(version) = tag.parse::<PackageVersion>() else { continue };
             let (rank, stability) = (version.rank(), version.stability());
             let links = LinkSet { pool: pool.clone(), stretch: stretch.clone() };
