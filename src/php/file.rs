@@ -126,6 +126,11 @@ impl PhpFile {
         (!self.is_data).then(|| self.root().subtree()).into_iter().flatten()
     }
 
+    /// Those of all nodes, by their ids. Quicker than to ask each.
+    pub fn kinds_and_keys(&self) -> impl ExactSizeIterator<Item = (Kind, Key)> {
+        self.body().nodes.iter().map(|node| (node.kind, node.key))
+    }
+
     pub fn node(&self, id: NodeId) -> Node<'_> {
         Node { file: self, id }
     }

@@ -21,7 +21,7 @@ pub use facts::DocTag;
 pub use file::{Directive, Oddity, Origin, PhpFile, Position, Problem};
 pub use key::Key;
 pub use markup::{Attribute, Markup, Piece, Reference, Tag, is_script};
-pub use name::{KeyFilter, KeyMap, KeySet, Name};
+pub use name::{KeyMap, KeySet, Name};
 pub use parse::{PARSER_STACK_SIZE, Parser, STACK_PER_BYTE};
 pub use tree::{Argument, Keyword, Kind, Node, NodeId, Operator, Role, Span};
 pub use types::{Builtin, ClassType, Type};

@@ -48,17 +48,13 @@ impl fmt::Display for Name {
     }
 }
 
-/// A bit for each of some keys, such as those of a file's nodes, so that most searches for another end at once.
+/// The keys of a file's nodes, a bit for each, so that a search of the app passes over most files unread.
 #[derive(Debug, Default)]
-pub struct KeyFilter(Box<[u64]>);
+pub(super) struct KeyFilter(Box<[u64]>);
 
 impl KeyFilter {
-    pub(super) fn for_source(length: usize) -> Self {
-        Self::for_about(length / 32)
-    }
-
-    pub fn for_about(keys: usize) -> Self {
-        Self(vec![0; (keys / 4).next_power_of_two()].into())
+    pub fn for_source(length: usize) -> Self {
+        Self(vec![0; (length / 128).next_power_of_two()].into())
     }
 
     pub fn add(&mut self, key: Key) {
@@ -66,7 +62,7 @@ impl KeyFilter {
         self.0[word] |= bit;
     }
 
-    /// Wrong for a few absent keys in a hundred.
+    /// Wrong for about one absent key in fifty.
     pub fn may_have(&self, key: Key) -> bool {
         let (word, bit) = self.place(key);
         self.0.get(word).is_some_and(|word| word & bit != 0)

@@ -169,16 +169,13 @@ impl<'a> Scanner<'a> {
         let (file_rules, mut breaks, mut hits) = (self.rules_for(file), Vec::new(), Vec::new());
         let mut check =
             |node| self.check_against_api(node, &mut breaks) | self.apply_rules(node, &file_rules, &mut hits);
-        if !file.is_data() || self.may_watch_data(file, &file_rules) {
-            for node in file.root().subtree() {
-                match node.kind() {
-                    Kind::Variable => {}
-                    Kind::String if !self.may_watch_string(node, &file_rules) => {}
-                    // A pair matters there, and nowhere else.
-                    _ if file_rules.is_config => _ = check(node),
-                    _ => self.sieve.pass(node, &mut check),
-                }
-            }
+        let wants_string = |string| self.may_watch_string(string, &file_rules);
+        if file_rules.is_config {
+            // A pair matters there, and nowhere else.
+            let nodes = file.root().subtree().filter(|node| node.kind() != Kind::String || wants_string(*node));
+            nodes.for_each(|node| _ = check(node));
+        } else if !file.is_data() || self.may_watch_data(file, &file_rules) {
+            self.sieve.pass(file, wants_string, check);
         }
         self.apply_text_rules(file, &mut hits);
         self.check_registered(file, &mut breaks);

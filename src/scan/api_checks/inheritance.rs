@@ -186,7 +186,7 @@ fn violations<'a>(world: &World<'a>, class: AppClass<'a>) -> Vec<Violation<'a>> 
 
 /// What a class inherits, looking past the app's own overrides: when those must change, so must theirs.
 fn nearest_in_library<'a>(world: &World<'a>, parent: Key, kind: MemberKind, name: Key) -> Option<Found<'a>> {
-    let nearest = world.real_if_any(parent, kind, name)?;
+    let nearest = world.real(parent, kind, name)?;
     let lineage = world.lineage(parent);
     let in_library =
         lineage.links.iter().filter(|link| link.class.library().is_some() && link.class.key() == link.host);

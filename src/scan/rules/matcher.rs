@@ -28,6 +28,8 @@ pub(in crate::scan) enum Named {
     Property,
     Function,
     Class,
+    /// A class after `new`.
+    Made,
     Constant,
     DeclaredMethod,
     DeclaredProperty,
@@ -201,7 +203,7 @@ impl<'a> Matcher<'_, 'a> {
             Kind::New => pattern
                 .new
                 .iter()
-                .any(|class| self.world().receiver(node).classes().any(|made| self.is_named(made, class))),
+                .any(|class| self.world().receiver(node).classes().any(|made| is_named(self.world(), made, class))),
             Kind::ClassName(role) => {
                 !matches!(role, Role::Import | Role::Own | Role::Parent)
                     && (names_class() || node.name().is_some_and(|name| pattern.class.include(&name.text)))
@@ -210,7 +212,7 @@ impl<'a> Matcher<'_, 'a> {
             Kind::ClassConstant => {
                 pattern.constant.iter().filter_map(|name| name.split_once("::")).any(|(class, name)| {
                     wildcard(name, node.written_name())
-                        && self.world().receiver(node).classes().any(|owner| self.is_named(owner, class))
+                        && self.world().receiver(node).classes().any(|owner| is_named(self.world(), owner, class))
                 })
             }
             Kind::Method => written(&pattern.declares_method),
@@ -227,12 +229,6 @@ impl<'a> Matcher<'_, 'a> {
             _ => false,
         };
         fits.then_some(Level::Error)
-    }
-
-    fn is_named(&self, class: Key, name: &str) -> bool {
-        self.world().is_a(class, Key::of(name))
-            || (name.contains('*')
-                && self.world().class(class).is_some_and(|found| wildcard(name, &found.header().name.text)))
     }
 
     /// How sure it is that a call or access is on one of the pattern's classes.
@@ -401,6 +397,12 @@ impl<'a> Matcher<'_, 'a> {
     fn may_be(&self, value: Inferred, types: &Types) -> bool {
         value.builtin.intersects(types.builtin) || value.classes().any(|class| self.is_class(class, types))
     }
+}
+
+/// Whether a class is or extends the one that a pattern names.
+pub(super) fn is_named(world: &World, class: Key, name: &str) -> bool {
+    world.is_a(class, Key::of(name))
+        || (name.contains('*') && world.class(class).is_some_and(|found| wildcard(name, &found.header().name.text)))
 }
 
 /// The method or function around a node; else the outermost closure, or the file.

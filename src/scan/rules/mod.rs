@@ -29,9 +29,12 @@ use crate::{
     app::App,
     kb::{KnowledgeBase, Level, Names, Pattern, Rule, file_glob, wildcard},
     packages::Upgrade,
-    php::{Key, Kind, Node, PhpFile, Span, is_script},
+    php::{Key, Kind, Node, PhpFile, Role, Span, is_script},
     project::Composer,
-    semantic::index::{UNQUALIFIED_CLASSES, class_in_string},
+    semantic::{
+        index::{UNQUALIFIED_CLASSES, class_in_string},
+        reads,
+    },
 };
 
 /// A rule that applies to this upgrade.
@@ -234,7 +237,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Whether a file of plain literals is worth a tree: it is config, or may have a string that is watched.
+    /// Whether a file of plain literals is worth a tree, since it may have a string that is watched.
     pub(super) fn may_watch_data(&self, file: &PhpFile, file_rules: &FileRules) -> bool {
         // What the source may spell in another way is left out.
         fn parts<'k>(watch: &Watch<'k>) -> impl Iterator<Item = &'k str> + use<'k> {
@@ -248,8 +251,7 @@ impl<'a> Scanner<'a> {
             let parts: Vec<String> = parts.chain([UNQUALIFIED_CLASSES]).map(regex::escape).collect();
             RegexBuilder::new(&parts.join("|")).unicode(false).case_insensitive(true).build().ok()
         };
-        file_rules.is_config
-            || !file_rules.on_strings.iter().all(|watch| is_sought(&watch))
+        !file_rules.on_strings.iter().all(|watch| is_sought(&watch))
             || (self.rules.parts_of_strings.get_or_init(seek_parts).as_ref())
                 .is_none_or(|parts| parts.is_match(file.source.as_bytes()))
     }
@@ -274,7 +276,10 @@ impl<'a> Scanner<'a> {
         match node.kind() {
             Kind::File => set.on_files.iter().for_each(|watch| try_on(watch, node)),
             Kind::Class => set.on_classes.iter().for_each(|watch| try_on(watch, node)),
-            Kind::New => set.on_new.iter().for_each(|watch| try_on(watch, node)),
+            Kind::New => match node.receiver().filter(|class| class.kind() == Kind::ClassName(Role::Expression)) {
+                Some(class) => self.watches_of_new(class.key()).iter().for_each(|watch| try_on(watch, node)),
+                None => set.on_new.iter().for_each(|watch| try_on(watch, node)),
+            },
             Kind::String => {
                 let text = node.string().unwrap_or_default();
                 let fitting = file_rules.on_strings.iter().filter(|watch| watch.pattern.string.include(text));
@@ -328,6 +333,15 @@ impl<'a> Scanner<'a> {
         let watches: Rc<[Watch]> = (!watches.is_empty()).then(|| watches.into())?;
         self.watch_cache.borrow_mut().insert((named, node.key(), key), watches.clone());
         Some(watches)
+    }
+
+    fn watches_of_new(&self, written: Key) -> Rc<[Watch<'a>]> {
+        let class = self.app.unalias(written);
+        // The answer hangs on the class's ancestors, which a rescan must know that we asked about.
+        reads::note(class);
+        let fits = |name| [self.start(), self.target()].into_iter().any(|world| matcher::is_named(world, class, name));
+        let find = || self.rules.on_new.iter().filter(|watch| watch.pattern.new.iter().any(fits)).copied().collect();
+        self.watch_cache.borrow_mut().entry((Named::Made, written, class)).or_insert_with(find).clone()
     }
 
     fn registers_directive(&self, name: &str) -> bool {

@@ -105,21 +105,12 @@ impl<'a> World<'a> {
         self.declared(class, kind, key).filter(|found| !found.has(Flags::VIRTUAL))
     }
 
-    /// The same for a name that the class most likely lacks, such as one that a subclass declares. Few such answers
-    /// would be asked for again.
-    pub fn real_if_any(&self, class: Key, kind: MemberKind, key: Key) -> Option<Found<'a>> {
-        let lineage = self.lineage(class);
-        let is_of_a_library = lineage.links.first().is_some_and(|link| link.class.library().is_some());
-        (!is_of_a_library || lineage.may_have(key)).then(|| self.real(class, kind, key))?
-    }
-
     fn search(&self, lineage: &Lineage<'a>, kind: MemberKind, key: Key, follow_aliases: bool) -> Option<Found<'a>> {
         let (Lineage { links, from_library, .. }, mut fallback, mut skipped) = (lineage, None::<Found>, 0..0);
         for (position, &link) in links.iter().enumerate() {
             // Many classes of an app share this parent, whose answer is known after the first.
             if position == from_library.start && !from_library.is_empty() {
-                let inherited = self.lineage(link.host).may_have(key).then(|| self.declared(link.host, kind, key));
-                match inherited.flatten() {
+                match self.declared(link.host, kind, key) {
                     Some(found) if !found.has(Flags::VIRTUAL | Flags::ABSTRACT) => return Some(found),
                     Some(_) => {}
                     None => skipped = from_library.clone(),

@@ -22,7 +22,7 @@ use super::{
 };
 use crate::{
     api::{ApiClass, Installed},
-    php::{Builtin, Class, ClassKind, Flags, Key, KeyFilter, KeyMap, Member, MemberKind, PhpFile, TraitRule},
+    php::{Builtin, Class, ClassKind, Flags, Key, KeyMap, Member, MemberKind, PhpFile},
 };
 
 #[derive(Clone, Copy)]
@@ -97,7 +97,6 @@ pub struct Lineage<'a> {
     /// Those of the links and of the unknown, side by side, since nearly every step of inference searches them.
     keys: Vec<Key>,
     forwarders: OnceCell<Vec<&'a Class>>,
-    member_names: OnceCell<KeyFilter>,
 }
 
 impl<'a> Lineage<'a> {
@@ -111,23 +110,6 @@ impl<'a> Lineage<'a> {
             let forwarders = headers.filter(|header| !header.forwards.is_empty() || !header.magic_prefixes.is_empty());
             forwarders.filter(|header| through_interface || !is_interface(header)).collect()
         })
-    }
-
-    /// False only if no ancestor has a member of this name.
-    fn may_have(&self, member: Key) -> bool {
-        let all = || {
-            let aliases =
-                self.links.iter().flat_map(|link| &link.class.header().trait_rules).filter_map(|rule| match rule {
-                    TraitRule::Alias { alias, .. } => Some(alias.key),
-                    TraitRule::Exclude { .. } => None,
-                });
-            let own = self.links.iter().flat_map(|link| link.class.own_keys()).map(|(_, key)| key);
-            let keys: Vec<Key> = own.chain(aliases).collect();
-            let mut filter = KeyFilter::for_about(keys.len());
-            keys.into_iter().for_each(|key| filter.add(key));
-            filter
-        };
-        self.member_names.get_or_init(all).may_have(member)
     }
 
     fn inherit(&mut self, parent: &Self) {
