@@ -107,8 +107,7 @@ impl<'a> App<'a> {
 
     /// The route that this call makes or names, and the earlier one with the same name.
     pub fn duplicate_route(&self, call: Node<'a>) -> Option<&(Route<'a>, Route<'a>)> {
-        let by_call =
-            || routes::duplicates(self.routes().to_vec()).into_iter().rev().map(|pair| (pair.0.node, pair)).collect();
+        let by_call = || routes::duplicates(self.routes()).into_iter().rev().map(|pair| (pair.0.node, pair)).collect();
         self.duplicate_routes.get(by_call).get(&call)
     }
 }

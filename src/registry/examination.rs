@@ -13,7 +13,7 @@ use crate::{
     scan::{Auditor, Finding},
 };
 
-/// In bytes of code. A second scan doubles the time of an audit.
+/// In bytes of code. Counting is a second audit, which runs beside the first.
 const LARGE_APP: usize = 2 << 20;
 
 /// Whether to count the errors that an app has on its present version.
@@ -40,9 +40,7 @@ impl OpenProject<'_> {
                 let is_small = || sources.files.iter().map(|file| file.source.len()).sum::<usize>() <= LARGE_APP;
                 if recount == Recount::Always || (recount == Recount::IfSmall && is_small()) {
                     let sources = sources.clone();
-                    scope.spawn(move |_| {
-                        *errors = Some(self.errors_today(&target, sources, control).unwrap_or_default())
-                    });
+                    scope.spawn(move |_| *errors = Some(self.errors_today(&target, sources).unwrap_or_default()));
                 }
             })
         })?;
@@ -50,8 +48,9 @@ impl OpenProject<'_> {
     }
 
     /// None unless the upgrade leaves the Laravel that the app is on.
-    fn errors_today(&self, target: &Target, mut sources: Sources, control: &Control) -> Option<Vec<Finding>> {
-        let composer = &self.project.composer;
+    fn errors_today(&self, target: &Target, mut sources: Sources) -> Option<Vec<Finding>> {
+        // The progress that is shown is that of the audit beside this one.
+        let (composer, control) = (&self.project.composer, &Control::default());
         let target = Target { to: Some(target.laravel_left(composer)?.to_string()), ..Target::default() };
         let present = Upgrade::plan(&self.kb, composer, &target).ok()?;
         self.add_scripts(&mut sources, self.rules_to_apply(&present), control).ok()?;

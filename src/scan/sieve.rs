@@ -1,13 +1,13 @@
 //! Remembers the kinds and names of nodes that concern no check, which most nodes have.
 
-use std::{cell::Cell, hash::BuildHasher};
+use std::{cell::Cell, hash::BuildHasher, hint::select_unpredictable};
 
 use rustc_hash::FxBuildHasher;
 
 use crate::php::{Key, Kind, Node, NodeId, PhpFile};
 
 /// Enough for the names of a large app. Of two that share a place, the later one stays.
-const PLACES: usize = 16_384;
+const PLACES: usize = 8192;
 /// One bit for each.
 const NODES_AT_ONCE: usize = u64::BITS as usize;
 
@@ -34,9 +34,10 @@ impl Sieve {
             // Which kind comes next cannot be predicted, so the nodes are sorted out without a branch.
             let (mut strings, mut unknown) = (0, 0);
             for (bit, (kind, key)) in nodes.by_ref().take(NODES_AT_ONCE).enumerate() {
-                let (place, mark) = self.place(kind, key);
+                let is_sifted = !matches!(kind, Kind::String | Kind::Variable);
+                let (place, mark) = self.place(kind, select_unpredictable(is_sifted, key, Key::NONE));
                 strings |= u64::from(matches!(kind, Kind::String)) << bit;
-                unknown |= u64::from((place.get() != mark) & !matches!(kind, Kind::String | Kind::Variable)) << bit;
+                unknown |= u64::from((place.get() != mark) & is_sifted) << bit;
             }
             let wanted = bits(strings).filter(|bit| wants_string(node(*bit))).fold(unknown, |all, bit| all | 1 << bit);
             for node in bits(wanted).map(node) {

@@ -8,6 +8,7 @@ use super::{
     reads,
     reads::{EVERYTHING, PATHS},
     usage::Use,
+    world::MAX_LINKS,
 };
 use crate::{
     api::Api,
@@ -122,7 +123,7 @@ impl<'a> AppIndex<'a> {
     /// A class of the app with its traits and parents, as far as they are the app's own.
     pub fn ancestry(&self, class: Key) -> Vec<AppClass<'a>> {
         let (mut found, mut next) = (Vec::<AppClass>::new(), vec![class]);
-        while let Some(key) = next.pop().filter(|_| found.len() < super::world::MAX_LINKS) {
+        while let Some(key) = next.pop().filter(|_| found.len() < MAX_LINKS) {
             let is_new = |key| found.iter().all(|known| known.class.name.key != key);
             if let Some(ancestor) = self.class(key).filter(|_| is_new(key)) {
                 next.extend(ancestor.class.parent.iter().chain(&ancestor.class.traits).map(|name| name.key));
@@ -168,7 +169,10 @@ impl<'a> AppIndex<'a> {
     /// The classes that use a trait, directly or through other traits, but not their subclasses.
     pub fn trait_users(&self, name: Key) -> impl Iterator<Item = Key> {
         let is_trait = self.class(name).is_some_and(|used| used.class.kind == ClassKind::Trait);
-        let users = self.below(is_trait.then_some(name), |_| true, |class| class.kind == ClassKind::Trait);
+        // Each trait of a long chain would otherwise follow all the rest.
+        let mut allowance = 0..MAX_LINKS;
+        let leads_on = move |class: &Class| class.kind == ClassKind::Trait && allowance.next().is_some();
+        let users = self.below(is_trait.then_some(name), |_| true, leads_on);
         users.filter(|user| user.class.kind != ClassKind::Trait).map(|user| user.class.name.key)
     }
 
@@ -204,7 +208,7 @@ impl<'a> AppIndex<'a> {
         &self,
         class: Option<Key>,
         passes: impl Fn(&Class) -> bool,
-        leads_on: fn(&Class) -> bool,
+        mut leads_on: impl FnMut(&Class) -> bool,
     ) -> impl Iterator<Item = AppClass<'a>> {
         let (mut seen, mut pending, mut children) = (KeySet::from_iter(class), Vec::from_iter(class), [].iter());
         std::iter::from_fn(move || {

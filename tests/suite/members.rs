@@ -182,6 +182,20 @@ fn a_protected_member_of_a_trait_is_checked_in_a_class_without_a_parent() {
 }
 
 #[test]
+fn a_protected_member_of_another_object_is_checked_wherever_php_shows_it() {
+    assert_marked(
+        "9",
+        "10",
+        r"
+        use Illuminate\Database\Eloquent\Model;
+        class Order extends Model { use Compares; function like(Order $other) { return $other->dates; } } #warning
+        trait Compares { function same(Order $other) { return $other->dates; } } #warning
+        class Report extends Illuminate\Console\Command { function of(Order $order) { return $order->dates; } }
+    ",
+    );
+}
+
+#[test]
 fn only_a_deprecation_that_php_newly_raises_is_a_warning() {
     assert_marked(
         "10",

@@ -6,11 +6,10 @@ mod declaration;
 mod group;
 mod resource;
 
-use std::collections::HashMap;
-
 pub(super) use self::collect::are_mentioned_in;
 pub use self::collect::{Detail, collect};
 use crate::{php::Node, semantic::evaluate::UNKNOWN};
+use rustc_hash::FxHashMap;
 
 #[derive(Default)]
 pub struct Routes<'a> {
@@ -52,30 +51,31 @@ impl Route<'_> {
 }
 
 /// A later route with the same methods and address takes the place of an earlier one.
-fn without_replaced<'a>(routes: Vec<Route<'a>>, can_replace: impl Fn(&Route) -> bool) -> Vec<Route<'a>> {
-    let address = |route: &Route| (route.methods.last().cloned(), route.domain.clone(), route.uri.clone());
+fn without_replaced<'r, 'a>(
+    routes: &'r [Route<'a>],
+    can_replace: impl Fn(&Route) -> bool,
+) -> impl Iterator<Item = &'r Route<'a>> {
+    let address = |route: &'r Route| (route.methods.last(), &route.domain, &route.uri);
     let replacing = routes.iter().enumerate().filter(|(_, route)| can_replace(route));
-    let last: HashMap<_, usize> = replacing.map(|(position, route)| (address(route), position)).collect();
-    let kept = routes
-        .into_iter()
-        .enumerate()
-        .filter(|(position, route)| last.get(&address(route)).is_none_or(|last| last <= position));
-    kept.map(|(_, route)| route).collect()
+    let last: FxHashMap<_, usize> = replacing.map(|(position, route)| (address(route), position)).collect();
+    let is_kept =
+        move |(position, route): &(usize, &'r Route)| last.get(&address(route)).is_none_or(|last| last <= position);
+    routes.iter().enumerate().filter(is_kept).map(|(_, route)| route)
 }
 
 /// The routes as `route:list` has them.
 pub fn listed<'a>(app: &crate::semantic::AppIndex<'a>) -> Routes<'a> {
     let Routes { routes, unresolved } = collect(app, Detail::Full);
-    let mut routes = without_replaced(routes, |route| !route.conditional && !route.uri.contains(UNKNOWN));
+    let kept = without_replaced(&routes, |route| !route.conditional && !route.uri.contains(UNKNOWN));
+    let mut routes: Vec<Route> = kept.cloned().collect();
     routes.sort_by(|a, b| a.uri.cmp(&b.uri));
     Routes { routes, unresolved }
 }
 
 /// The routes whose name an earlier one has, each with that one.
-pub(super) fn duplicates(routes: Vec<Route<'_>>) -> Vec<(Route<'_>, Route<'_>)> {
-    let routes = without_replaced(routes, |_| true);
-    let mut first_with_name: HashMap<&str, &Route> = HashMap::new();
-    let repeated = routes.iter().filter_map(|route| {
+pub(super) fn duplicates<'a>(routes: &[Route<'a>]) -> Vec<(Route<'a>, Route<'a>)> {
+    let mut first_with_name: FxHashMap<&str, &Route> = FxHashMap::default();
+    let repeated = without_replaced(routes, |_| true).filter_map(|route| {
         // A name that ends in a dot is only a group's prefix, which Laravel replaces.
         let name = route.name.as_deref().filter(|name| !name.ends_with('.') && !name.contains(UNKNOWN))?;
         let first = *first_with_name.entry(name).or_insert(route);

@@ -22,7 +22,7 @@ use super::{
 use crate::{
     api::{FRAMEWORK, PHP, Touch},
     kb::{Arrival, Level},
-    php::{Class, Key, Kind, MemberKind, Node, Role},
+    php::{Key, Kind, MemberKind, Node, Role},
     semantic::{infer::member_kind, world::World},
 };
 
@@ -120,12 +120,12 @@ impl<'a> Scanner<'a> {
 
     fn check_touched(&self, node: Node<'a>, touch: Touch) -> Option<Break<'a>> {
         // Inside a class, any object of its family shows the protected members that the class has itself.
-        let has_it = |class: &Class| {
-            self.known_worlds().any(|world| world.declared(class.name.key, member_kind(node), node.key()).is_some())
+        let has_it = |world: &World<'a>| {
+            world.own_class(node).classes().any(|class| world.declared(class, member_kind(node), node.key()).is_some())
         };
         let may_be_kin = |receiver: Node| match receiver.kind() {
             Kind::This | Kind::ClassName(Role::Own | Role::Parent) => true,
-            _ => node.enclosing_class().is_some_and(|class| class.parent.is_some() && has_it(class)),
+            _ => node.enclosing_class().is_some() && self.known_worlds().any(has_it),
         };
         let is_changed =
             touch == Touch::Uses || (touch == Touch::UsesFromInside && node.receiver().is_some_and(may_be_kin));

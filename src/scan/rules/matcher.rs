@@ -200,10 +200,9 @@ impl<'a> Matcher<'_, 'a> {
                 node.name().is_some_and(|name| pattern.function.include(&name.text))
                     && self.world().global(node).is_none_or(|function| function.library.is_some())
             }
-            Kind::New => pattern
-                .new
-                .iter()
-                .any(|class| self.world().receiver(node).classes().any(|made| is_named(self.world(), made, class))),
+            Kind::New => pattern.new.iter().any(|class| {
+                self.world().receiver(node).classes().any(|made| is_or_extends(self.world(), made, class))
+            }),
             Kind::ClassName(role) => {
                 !matches!(role, Role::Import | Role::Own | Role::Parent)
                     && (names_class() || node.name().is_some_and(|name| pattern.class.include(&name.text)))
@@ -212,7 +211,7 @@ impl<'a> Matcher<'_, 'a> {
             Kind::ClassConstant => {
                 pattern.constant.iter().filter_map(|name| name.split_once("::")).any(|(class, name)| {
                     wildcard(name, node.written_name())
-                        && self.world().receiver(node).classes().any(|owner| is_named(self.world(), owner, class))
+                        && self.world().receiver(node).classes().any(|owner| is_or_extends(self.world(), owner, class))
                 })
             }
             Kind::Method => written(&pattern.declares_method),
@@ -399,8 +398,8 @@ impl<'a> Matcher<'_, 'a> {
     }
 }
 
-/// Whether a class is or extends the one that a pattern names.
-pub(super) fn is_named(world: &World, class: Key, name: &str) -> bool {
+/// `name` is as a pattern writes it.
+pub(super) fn is_or_extends(world: &World, class: Key, name: &str) -> bool {
     world.is_a(class, Key::of(name))
         || (name.contains('*') && world.class(class).is_some_and(|found| wildcard(name, &found.header().name.text)))
 }

@@ -126,6 +126,8 @@ pub(super) struct RuleSet<'k> {
     on_text: Vec<Watch<'k>>,
     on_doc_tags: Vec<Watch<'k>>,
     on_templates: Vec<Watch<'k>>,
+    /// The positions of the rules ahead that have `regex_patterns`.
+    with_regexes: Vec<usize>,
     /// Finds a part of nearly each string that is watched. None if they are too many to be sought at once.
     parts_of_strings: OnceLock<Option<Regex>>,
 }
@@ -161,6 +163,7 @@ impl<'k> RuleSet<'k> {
         let globs = rule.detection.file_patterns.iter().filter_map(|glob| file_glob(glob).ok());
         let regex_files = GlobSet::new(globs).unwrap_or_default();
         self.scheduled.push(Scheduled { rule, stop, regex_files });
+        self.with_regexes.extend((is_ahead && !rule.detection.regex_patterns.is_empty()).then_some(position));
         let findings: &[Pattern] = match () {
             () if is_ahead && rule.detection.places => &rule.when.code,
             () if is_ahead || rule.lasting => &rule.detection.patterns,
@@ -339,7 +342,8 @@ impl<'a> Scanner<'a> {
         let class = self.app.unalias(written);
         // The answer hangs on the class's ancestors, which a rescan must know that we asked about.
         reads::note(class);
-        let fits = |name| [self.start(), self.target()].into_iter().any(|world| matcher::is_named(world, class, name));
+        let fits =
+            |name| [self.start(), self.target()].into_iter().any(|world| matcher::is_or_extends(world, class, name));
         let find = || self.rules.on_new.iter().filter(|watch| watch.pattern.new.iter().any(fits)).copied().collect();
         self.watch_cache.borrow_mut().entry((Named::Made, written, class)).or_insert_with(find).clone()
     }
@@ -374,11 +378,10 @@ impl<'a> Scanner<'a> {
                 .map(|oddity| oddity.span);
             directives.chain(oddities).for_each(|span| self.try_watch(watch, file.node_at(span), Some(span), hits));
         }
-        for (position, scheduled) in self.rules.scheduled.iter().enumerate() {
+        for &position in &self.rules.with_regexes {
+            let scheduled = &self.rules.scheduled[position];
             let regexes = &scheduled.rule.detection.regex_patterns;
-            if regexes.is_empty()
-                || scheduled.stop <= self.upgrade.start()
-                || is_script(&file.path)
+            if is_script(&file.path)
                 || !(scheduled.regex_files.is_empty() || scheduled.regex_files.is_match(&file.path))
             {
                 continue;

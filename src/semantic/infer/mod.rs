@@ -127,7 +127,7 @@ impl<'a> World<'a> {
     }
 
     /// `$this`. In a trait, that is also the classes that use it.
-    fn own_class(&self, node: Node<'a>) -> Inferred {
+    pub fn own_class(&self, node: Node<'a>) -> Inferred {
         let declared = || {
             let class = node.enclosing_class()?;
             let users = (class.kind == ClassKind::Trait).then(|| self.app.trait_users(class.name.key));
