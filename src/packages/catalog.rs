@@ -3,8 +3,10 @@
 use std::{
     cell::{OnceCell, RefCell},
     rc::Rc,
-    sync::Arc,
-    thread,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
 };
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,7 +15,7 @@ use smol_str::SmolStr;
 use super::versions::{self, Rank, Versions};
 use crate::{
     kb::packages::{Link, LinkKind, ListSource, Listing, Release, Releases},
-    project::{Composer, LockedPackage, Origin},
+    project::{Composer, LockedPackage, Origin, workers},
     version::{FRAMEWORK, PHP, PLUGIN_API, PackageVersion},
 };
 
@@ -73,23 +75,20 @@ impl<'a> Catalog<'a> {
         Self { composer, releases, provided: names.filter(is_replaced).collect(), ids, packages, constraints }
     }
 
-    /// For work that needs the list of nearly every locked package: another thread parses them meanwhile.
+    /// For work that needs the list of nearly every locked package: an idle worker, if there is one, parses them meanwhile.
     pub fn reading_ahead<T>(&self, work: impl FnOnce() -> T) -> T {
-        const WORTH_A_THREAD: usize = 32;
-        let (composer, releases) = (self.composer, self.releases);
-        // Beside a worker, the other processors are busy with the app's files.
-        if composer.locked_packages().nth(WORTH_A_THREAD).is_none() || rayon::current_thread_index().is_some() {
-            return work();
-        }
+        let (composer, releases, is_done) = (self.composer, self.releases, AtomicBool::new(false));
         // The work goes through those that the app requires from the first to the last, and then through the others.
         let mut names: Vec<&str> = composer.requirements().map(|(name, _)| name).collect();
         names.reverse();
         let locked = composer.locked_packages().map(|package| package.name.as_str());
         names.extend(locked.filter(|name| composer.requirement(name).is_none()));
-        thread::scope(|scope| {
-            // Without the thread, each list is parsed when it is needed.
-            _ = thread::Builder::new().spawn_scoped(scope, || names.iter().for_each(|name| _ = releases.listing(name)));
-            work()
+        workers().in_place_scope(|scope| {
+            let needed = names.iter().take_while(|_| !is_done.load(Relaxed));
+            scope.spawn(|_| needed.for_each(|name| _ = releases.listing(name)));
+            let outcome = work();
+            is_done.store(true, Relaxed);
+            outcome
         })
     }
 
