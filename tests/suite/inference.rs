@@ -1,6 +1,8 @@
 //! Each way of learning a receiver's class, shown on a method that Carbon 3 or Laravel 7 removed.
 
-use crate::support::assert_marked;
+use ascend::{kb::KnowledgeBase, packages::Target, scan::examples::audit_example};
+
+use crate::support::{assert_marked, assert_marks};
 
 #[test]
 fn declarations_docblocks_and_assignments_give_types() {
@@ -152,4 +154,19 @@ fn a_trait_is_judged_for_the_classes_that_use_it_through_another_trait() {
     ";
     let switch = "function getIncrementing() { return false; } #warning";
     assert_marked("5.8", "6", &format!("{classes} trait Inner {{\n {switch}\n }} {migration}"));
+}
+
+#[test]
+fn a_data_provider_is_found_in_the_class_that_uses_its_test_through_another_trait() {
+    let code = r"
+        // file: tests/OrderTest.php
+        trait Cases { /** @dataProvider rows */ public function test_total($amount) {} }
+        trait Suite { use Cases; }
+        class OrderTest extends \PHPUnit\Framework\TestCase { use Suite;
+            public function rows() { return [[1]]; } #warning
+        }
+    ";
+    let manifest = r#"{"require": {"laravel/framework": "11.*", "phpunit/phpunit": "^10"}}"#;
+    let target = Target { with: vec!["phpunit/phpunit:11".to_owned()], ..Target::default() };
+    assert_marks(audit_example(&KnowledgeBase::built_in(), code, manifest, &target).unwrap(), code);
 }
