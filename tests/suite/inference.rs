@@ -154,6 +154,8 @@ fn a_trait_is_judged_for_the_classes_that_use_it_through_another_trait() {
     ";
     let switch = "function getIncrementing() { return false; } #warning";
     assert_marked("5.8", "6", &format!("{classes} trait Inner {{\n {switch}\n }} {migration}"));
+    let typed = classes.replace("use Loop;", "use Loop; protected $keyType = 'string';");
+    assert_marked("5.8", "6", &format!("{typed} trait Inner {{ {} \n }} {migration}", switch.replace("#warning", "")));
 }
 
 #[test]
