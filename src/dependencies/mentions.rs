@@ -1,11 +1,9 @@
 //! The classes that an app names, and that neither it nor the built-in model declares.
 
-use rayon::prelude::*;
-
 use crate::{
     api::Api,
     php::{Key, KeySet, Name},
-    project::{LockedPackage, Sources, workers},
+    project::{LockedPackage, Sources},
 };
 
 #[derive(Default, PartialEq)]
@@ -23,7 +21,7 @@ pub(super) fn declared_in(sources: &Sources) -> KeySet {
 impl Mentions {
     pub fn of(sources: &Sources, declared: &KeySet, api: &Api, wants_all: bool) -> Self {
         let foreign = |names: &mut dyn Iterator<Item = &Name>| {
-            let mut seen = KeySet::with_capacity_and_hasher(declared.len() * 2, Default::default());
+            let mut seen = KeySet::default();
             let is_foreign = |key: Key| !declared.contains(&key) && !api.has_ever_had(key);
             let mut names: Vec<Name> =
                 names.filter(|name| seen.insert(name.key) && is_foreign(name.key)).cloned().collect();
@@ -33,11 +31,8 @@ impl Mentions {
         let classes = sources.files.iter().flat_map(|file| &file.classes);
         let inherited =
             foreign(&mut classes.flat_map(|class| class.parent.iter().chain(&class.interfaces).chain(&class.traits)));
-        let files = if wants_all { &sources.files[..] } else { &[] };
-        let shares = files.par_chunks(files.len().div_ceil(workers().current_num_threads()).max(1));
-        let named = shares.flat_map_iter(|files| foreign(&mut files.iter().flat_map(|file| file.names())));
-        let named: Vec<Name> = workers().install(|| named.collect());
-        Self { inherited, named: foreign(&mut named.iter()) }
+        let files = sources.files.iter().take(if wants_all { usize::MAX } else { 0 });
+        Self { inherited, named: foreign(&mut files.flat_map(|file| file.names())) }
     }
 
     pub fn include_class_of(&self, package: &LockedPackage) -> bool {
