@@ -6,11 +6,12 @@ use super::{Error, OpenProject, workspace::Analysis};
 use crate::{
     fix::{self, Snippet},
     kb::Level,
-    packages::{Target, Upgrade, VersionSource},
+    packages::{Target, Upgrade},
     plan::Plan,
     project::{Control, Sources, workers},
     report::{Group, Report},
     scan::{Auditor, Finding},
+    version::Series,
 };
 
 /// In bytes of code. Counting is a second audit, which runs beside the first.
@@ -33,25 +34,28 @@ pub struct Examination<'p> {
 
 impl OpenProject<'_> {
     pub fn examine(&self, asked: Target, recount: Recount, control: &Control) -> Result<Examination<'_>, Error> {
-        let (target, mut present_errors) = (self.target(asked.clone()), None);
+        // An upgrade that leaves no Laravel behind has nothing to count.
+        let present = self.target(asked.clone()).laravel_left(&self.project.composer);
+        let mut present_errors = present.is_none().then(Vec::new);
         let analysis = workers().in_place_scope(|scope| {
             let errors = &mut present_errors;
             self.analyse_while(asked, control, |sources| {
                 let is_small = || sources.files.iter().map(|file| file.source.len()).sum::<usize>() <= LARGE_APP;
-                if recount == Recount::Always || (recount == Recount::IfSmall && is_small()) {
+                if let Some(laravel) = present
+                    && (recount == Recount::Always || (recount == Recount::IfSmall && is_small()))
+                {
                     let sources = sources.clone();
-                    scope.spawn(move |_| *errors = Some(self.errors_today(&target, sources).unwrap_or_default()));
+                    scope.spawn(move |_| *errors = Some(self.errors_on(laravel, sources).unwrap_or_default()));
                 }
             })
         })?;
         Ok(Examination { project: self, analysis, present_errors })
     }
 
-    /// None unless the upgrade leaves the Laravel that the app is on.
-    fn errors_today(&self, target: &Target, mut sources: Sources) -> Option<Vec<Finding>> {
+    fn errors_on(&self, laravel: Series, mut sources: Sources) -> Option<Vec<Finding>> {
         // The progress that is shown is that of the audit beside this one.
         let (composer, control) = (&self.project.composer, &Control::default());
-        let target = Target { to: Some(target.laravel_left(composer)?.to_string()), ..Target::default() };
+        let target = Target { to: Some(laravel.to_string()), ..Target::default() };
         let present = Upgrade::plan(&self.kb, composer, &target).ok()?;
         self.add_scripts(&mut sources, self.rules_to_apply(&present), control).ok()?;
         let auditor = Auditor::for_errors(&self.kb, &present).ignoring(self.settings.ignores());
@@ -68,10 +72,7 @@ impl Examination<'_> {
 
     /// How many errors the app has on its present version, besides those of the audit. None if they are not counted.
     pub fn already_broken(&self) -> Option<usize> {
-        let Analysis { report, upgrade, .. } = &*self.analysis;
-        if upgrade.from == upgrade.to || upgrade.from_source == VersionSource::Argument || upgrade.since.is_some() {
-            return Some(0);
-        }
+        let report = self.report();
         let reported: HashSet<_> = report.findings.iter().map(|found| (&found.file, found.line, &found.rule)).collect();
         let errors = self.present_errors.as_ref()?.iter();
         Some(errors.filter(|found| !reported.contains(&(&found.file, found.line, &found.rule))).count())
