@@ -172,7 +172,11 @@ impl<'a> Scanner<'a> {
         let wants_string = |string| self.may_watch_string(string, &file_rules);
         if file_rules.is_config {
             // A pair matters there, and nowhere else.
-            let nodes = file.root().subtree().filter(|node| node.kind() != Kind::String || wants_string(*node));
+            let nodes = file.root().subtree().filter(|node| match node.kind() {
+                Kind::Variable => false,
+                Kind::String => wants_string(*node),
+                _ => true,
+            });
             nodes.for_each(|node| _ = check(node));
         } else if !file.is_data() || self.may_watch_data(file, &file_rules) {
             self.sieve.pass(file, wants_string, check);

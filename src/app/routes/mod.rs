@@ -6,10 +6,11 @@ mod declaration;
 mod group;
 mod resource;
 
+use rustc_hash::FxHashMap;
+
 pub(super) use self::collect::are_mentioned_in;
 pub use self::collect::{Detail, collect};
 use crate::{php::Node, semantic::evaluate::UNKNOWN};
-use rustc_hash::FxHashMap;
 
 #[derive(Default)]
 pub struct Routes<'a> {
