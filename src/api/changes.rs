@@ -53,7 +53,8 @@ impl Changes {
         *known = touch.max(*known);
     }
 
-    fn add_class(&mut self, block: BlockRef, starts: ReleaseMask, end: ReleaseMask) {
+    /// `changed` is only room to work in.
+    fn add_class(&mut self, block: BlockRef, starts: ReleaseMask, end: ReleaseMask, changed: &mut Vec<Row>) {
         if starts != 0 && end != 0 && block.is_steady_in(starts | end) {
             return;
         }
@@ -66,8 +67,8 @@ impl Changes {
         }
         // Most members stay as they are, and then have no other row in these releases.
         let is_changed = |row: &Row| !survives(row) || is_new(row) || row.has(row::DEPRECATED);
-        let changed: Vec<Row> =
-            block.member_rows().iter().map(Row::read).filter(is_relevant).filter(is_changed).collect();
+        changed.clear();
+        changed.extend(block.member_rows().iter().map(Row::read).filter(is_relevant).filter(is_changed));
         for rows in changed.chunk_by(|a, b| name_of(a) == name_of(b)) {
             let (name, rows) = (name_of(&rows[0]), rows.iter());
             let (kept, mut has_earlier) = (rows.clone().rfind(|row| survives(row)), false);
@@ -141,13 +142,20 @@ impl Api {
         let mut changes = Changes::default();
         let Some(after) = self.stops().next_back() else { return changes };
         changes.members.reserve(self.by_name.len() / 2);
+        let mut room = Vec::new();
         for (library, layer) in self.layers.iter().enumerate() {
             let starts = (0..=latest).fold(0, |mask, stop| mask | layer.mask(stop));
-            layer.model.blocks(library).for_each(|block| changes.add_class(block, starts, layer.last_mask()));
+            layer
+                .model
+                .blocks(library)
+                .for_each(|block| changes.add_class(block, starts, layer.last_mask(), &mut room));
         }
         changes.former.sort_by_key(|(member, _)| *member);
-        // A class with just one header has the same sources throughout.
-        let varies = |class: &Key| self.blocks_named(*class).flat_map(BlockRef::header_rows).nth(1).is_some();
+        let varies = |class: &Key| {
+            let mut sources =
+                self.blocks_named(*class).flat_map(BlockRef::header_rows).map(|row| Row::read(row).signature);
+            sources.next().is_some_and(|first| sources.any(|other| other != first))
+        };
         let varying = changes.classes.iter().copied().filter(varies);
         let survivors: Vec<&Class> = varying.filter_map(|class| Some(after.class(class)?.header)).collect();
         for before in self.stops().take(latest + 1) {

@@ -8,7 +8,7 @@ pub struct Row {
     pub key: u64,
     /// A bit for each of the library's releases in which the line holds.
     pub releases: u32,
-    /// A hash of what a caller depends on: the flags and the parameters.
+    /// A hash of what a caller depends on: a member's flags and parameters, or where a class gets members from.
     pub signature: u32,
     /// Where the line is in its library's text, from the member's name or the class's keyword on.
     pub text: std::ops::Range<usize>,

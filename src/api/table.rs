@@ -69,6 +69,16 @@ impl<'m> Line<'m> {
         self.rest.split(' ').take_while(|word| !word.starts_with('(')).any(|word| word == flag)
     }
 
+    fn signature(&self) -> u32 {
+        let hash = |text: &str| Key::exact(text).0 as u32;
+        if !self.name.is_empty() {
+            return hash(self.rest.split([':', '~']).next().unwrap_or_default().trim_end());
+        }
+        let names_sources =
+            |word: &&str| ["extends=", "uses=", "adapts=", "forwards="].iter().any(|label| word.starts_with(label));
+        self.rest.split(' ').filter(names_sources).map(hash).fold(0, u32::wrapping_add)
+    }
+
     fn row(&self, library_text: &str) -> Row {
         let Key(key) = match self.kind {
             "method" | "function" => Key::of(self.name),
@@ -85,7 +95,7 @@ impl<'m> Line<'m> {
         Row {
             key,
             releases: self.releases,
-            signature: Key::exact(self.rest.split([':', '~']).next().unwrap_or_default().trim_end()).0 as u32,
+            signature: self.signature(),
             text: range_in(library_text, self.text),
             kind: MEMBER_KINDS.iter().take_while(|kind| **kind != self.kind).count() as u8,
             marks: marks.iter().filter(|(flag, _)| self.has(flag)).map(|(_, mark)| mark).sum(),
