@@ -21,6 +21,11 @@ impl<'a> Installed<'a> {
         Some(self.release(library)?.series)
     }
 
+    /// Whether another stop of the same upgrade has the same releases.
+    pub fn is_like(self, other: Self) -> bool {
+        self.api.layers.iter().all(|layer| layer.releases[self.stop] == layer.releases[other.stop])
+    }
+
     pub fn class(self, key: Key) -> Option<ApiClass<'a>> {
         self.classes(key).next()
     }

@@ -7,7 +7,7 @@ pub mod routes;
 pub mod schema;
 pub mod topic;
 
-use std::ops::Deref;
+use std::{ops::Deref, rc::Rc};
 
 use rustc_hash::FxHashMap;
 
@@ -57,9 +57,14 @@ impl<'a> App<'a> {
         }
     }
 
-    /// The app together with the libraries of each stop. Each thread needs its own.
-    pub fn worlds(&'a self) -> Vec<World<'a>> {
-        self.api.stops().map(|api| World::new(api, &self.index, self)).collect()
+    /// The app together with the libraries of each stop. Each thread needs its own. Stops that are alike share one.
+    pub fn worlds(&'a self) -> Vec<Rc<World<'a>>> {
+        let mut worlds: Vec<Rc<World>> = Vec::new();
+        for api in self.api.stops() {
+            let alike = worlds.last().filter(|previous| previous.api.is_like(api)).cloned();
+            worlds.push(alike.unwrap_or_else(|| Rc::new(World::new(api, &self.index, self))));
+        }
+        worlds
     }
 
     pub fn schema(&self) -> &Schema<'a> {

@@ -35,7 +35,7 @@ pub(super) struct Context<'a> {
     /// That of the scan, with all that it has worked out.
     pub scanned_app: Option<&'a App<'a>>,
     app: OnceCell<App<'a>>,
-    worlds: OnceCell<Vec<World<'a>>>,
+    worlds: OnceCell<Vec<Rc<World<'a>>>>,
     /// By a file's path and the start of a region.
     imports: RefCell<HashMap<(&'a str, u32), Rc<Imports<'a>>>>,
     pub region_wide: RefCell<HashMap<Renaming<'a>, Option<Rc<Draft<'a>>>>>,

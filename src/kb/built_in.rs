@@ -1,6 +1,6 @@
-//! The files of rules that are compiled in. An audit of one step parses only the few that concern it.
+//! The files of rules that are compiled in. An audit parses only the few rules that concern it.
 
-use std::sync::OnceLock;
+use std::{ops::Range, sync::OnceLock};
 
 use super::{Arrival, Rule, document::Document};
 
@@ -11,15 +11,25 @@ struct File {
     version: Option<&'static str>,
     /// Those of its rules, with blanks between them.
     ids: &'static str,
+    /// Where each rule is in the text, and whether it is among the [`RuleScope::WatchingLater`].
+    places: &'static [(Range<usize>, bool)],
     text: &'static str,
 }
 
 static FILES: &[File] = &include!(concat!(env!("OUT_DIR"), "/rule-files.rs"));
 
+/// Which of a file's rules are wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum RuleScope {
+    All,
+    /// At least those for which code is still searched once their change lies behind.
+    WatchingLater,
+}
+
 pub(super) struct LazyDocument {
     file: &'static File,
     arrival: OnceLock<Option<Arrival>>,
-    rules: OnceLock<Vec<Rule>>,
+    rules: OnceLock<Vec<OnceLock<Box<Rule>>>>,
 }
 
 impl LazyDocument {
@@ -32,14 +42,25 @@ impl LazyDocument {
         self.arrival.get_or_init(read).as_ref()
     }
 
-    pub fn may_hold(&self, id: &str) -> bool {
-        self.file.ids.contains(id)
+    pub fn rule(&self, id: &str) -> Option<&Rule> {
+        let ids = self.file.ids.contains(id).then_some(self.file.ids)?;
+        Some(self.rule_at(ids.split_terminator(' ').position(|known| known == id)?))
     }
 
-    pub fn rules(&self) -> &[Rule] {
-        self.rules.get_or_init(|| match serde_json::from_str::<Document>(self.file.text) {
-            Ok(document) => document.into_rules(),
-            Err(error) => panic!("the tests check the built-in knowledge base, but {}: {error}", self.file.name),
-        })
+    pub fn rules(&self, scope: RuleScope) -> impl Iterator<Item = &Rule> {
+        let is_wanted = move |position: &usize| scope == RuleScope::All || self.file.places[*position].1;
+        (0..self.file.places.len()).filter(is_wanted).map(|position| self.rule_at(position))
+    }
+
+    fn rule_at(&self, position: usize) -> &Rule {
+        let File { name, places, text, .. } = self.file;
+        let read = || match serde_json::from_str::<Box<Rule>>(&text[places[position].0.clone()]) {
+            Ok(mut rule) => {
+                rule.complete(self.arrival());
+                rule
+            }
+            Err(error) => panic!("the tests check the built-in knowledge base, but {name}: {error}"),
+        };
+        self.rules.get_or_init(|| places.iter().map(|_| OnceLock::new()).collect())[position].get_or_init(read)
     }
 }

@@ -29,10 +29,7 @@ pub(super) struct Document {
 impl Document {
     pub fn into_rules(mut self) -> Vec<Rule> {
         let arrival = self.version.map(|version| Self::arrival_of(self.package.as_deref(), version));
-        for rule in &mut self.rules {
-            rule.arrival.clone_from(&arrival);
-            rule.automatable = !rule.fix.is_empty();
-        }
+        self.rules.iter_mut().for_each(|rule| rule.complete(arrival.as_ref()));
         self.rules
     }
 
@@ -48,6 +45,12 @@ impl Document {
 }
 
 impl Rule {
+    /// Adds what its own JSON does not say.
+    pub(super) fn complete(&mut self, arrival: Option<&Arrival>) {
+        self.arrival = arrival.cloned();
+        self.automatable = !self.fix.is_empty();
+    }
+
     /// The patterns at the top: those that find places, and those that test the project.
     pub fn top_patterns(&self) -> impl Iterator<Item = &Pattern> {
         self.detection.patterns.iter().chain(&*self.when.code).chain(&*self.when.no_code)

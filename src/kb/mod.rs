@@ -29,6 +29,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 pub use self::{
     arrival::{Arrival, releases_with},
     article::Article,
+    built_in::RuleScope,
     document::KbError,
     guide::Guide,
     index::{Index, LaravelVersion, Lifetime, PhpRange, Support, today, utc_time},
@@ -117,17 +118,21 @@ impl KnowledgeBase {
 
     /// Where a team repeats an id across versions, the earliest.
     pub fn rule(&self, id: &str) -> Option<&Rule> {
-        let built_in = self.built_in.iter().filter(|file| file.may_hold(id)).flat_map(LazyDocument::rules);
-        self.own_rules.iter().chain(built_in).find(|rule| rule.id == id)
+        let built_in = || self.built_in.iter().find_map(|file| file.rule(id));
+        self.own_rules.iter().find(|rule| rule.id == id).or_else(built_in)
     }
 
     /// The rules whose arrival is wanted, and those that have none.
     pub fn rules_where(&self, is_wanted: impl Fn(&Arrival) -> bool + Copy) -> impl Iterator<Item = &Rule> {
-        let documents = self.built_in.iter().filter(move |file| file.arrival().is_none_or(is_wanted));
-        let kept = documents
-            .flat_map(LazyDocument::rules)
-            .filter(|rule| self.own_rules.iter().all(|custom| custom.id != rule.id));
-        kept.chain(self.own_rules.iter().filter(move |rule| rule.arrival.as_ref().is_none_or(is_wanted)))
+        self.rules_within(move |arrival| is_wanted(arrival).then_some(RuleScope::All))
+    }
+
+    /// The same, for a caller that does not need every rule of each arrival.
+    pub fn rules_within(&self, scope_of: impl Fn(&Arrival) -> Option<RuleScope> + Copy) -> impl Iterator<Item = &Rule> {
+        let scope = move |arrival: Option<&Arrival>| arrival.map_or(Some(RuleScope::All), scope_of);
+        let built_in = self.built_in.iter().filter_map(move |file| Some(file.rules(scope(file.arrival())?))).flatten();
+        let kept = built_in.filter(|rule| self.own_rules.iter().all(|custom| custom.id != rule.id));
+        kept.chain(self.own_rules.iter().filter(move |rule| scope(rule.arrival.as_ref()).is_some()))
     }
 
     /// The rules that came from a team's own folders.

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     api::{Api, FRAMEWORK, Libraries, Library, PHP},
-    kb::{Arrival, Index, KnowledgeBase, Rule},
+    kb::{Arrival, Index, KnowledgeBase, Rule, RuleScope},
     project::Composer,
     version::{Constraint, Installation, PHP_64_BIT, PackageVersion, Series},
 };
@@ -298,8 +298,20 @@ impl Upgrade {
 
     /// The rules whose changes the upgrade meets, each with the stop that brings it.
     pub fn rules<'k>(&self, kb: &'k KnowledgeBase) -> impl Iterator<Item = (&'k Rule, usize)> {
-        let candidates = kb.rules_where(|arrival| self.leaves(arrival) || self.stop_of(arrival).is_some());
-        candidates.filter_map(|rule| Some((rule, self.stop_with(rule)?)))
+        self.rules_within(kb, RuleScope::All)
+    }
+
+    /// The same, without most of those that lie behind and for which no code is searched.
+    pub fn rules_to_watch<'k>(&self, kb: &'k KnowledgeBase) -> impl Iterator<Item = (&'k Rule, usize)> {
+        self.rules_within(kb, RuleScope::WatchingLater)
+    }
+
+    fn rules_within<'k>(&self, kb: &'k KnowledgeBase, behind: RuleScope) -> impl Iterator<Item = (&'k Rule, usize)> {
+        let scope_of = move |arrival: &Arrival| {
+            let is_ahead = self.leaves(arrival) || self.stop_of(arrival)? > self.start();
+            Some(if is_ahead { RuleScope::All } else { behind })
+        };
+        kb.rules_within(scope_of).filter_map(|rule| Some((rule, self.stop_with(rule)?)))
     }
 
     /// The rules whose changes came before the start, and still hold at the target.

@@ -156,7 +156,8 @@ impl OpenProject<'_> {
     }
 
     pub(super) fn rules_to_apply(&self, upgrade: &Upgrade) -> impl Iterator<Item = &Rule> {
-        upgrade.rules(&self.kb).filter(|(rule, stop)| rule.lasting || *stop > upgrade.start()).map(|(rule, _)| rule)
+        let watched = upgrade.rules_to_watch(&self.kb);
+        watched.filter(|(rule, stop)| rule.lasting || *stop > upgrade.start()).map(|(rule, _)| rule)
     }
 
     /// Adds the app's JavaScript, if one of these rules looks for something in it.

@@ -12,8 +12,9 @@ mod suppress;
 mod text_search;
 
 use std::{
-    cell::{Cell, RefCell},
+    cell::{Cell, OnceCell, RefCell},
     collections::{BTreeMap, BTreeSet},
+    rc::Rc,
     sync::Arc,
 };
 
@@ -21,7 +22,7 @@ use serde::Serialize;
 
 use self::{
     finding::Hit,
-    rules::{Enclosures, Evidence, RuleSet, WatchCache},
+    rules::{Enclosures, Evidence, RuleSet, Sought, WatchCache},
     sieve::Sieve,
 };
 pub use self::{
@@ -34,7 +35,7 @@ pub use self::{
 use crate::{
     api::{Api, Changes},
     app::App,
-    kb::{Arrival, Category, KnowledgeBase, Level},
+    kb::{Arrival, Category, KnowledgeBase, Level, Rule},
     packages::{Upgrade, VersionSource},
     php::{KeyMap, Kind, Node, PhpFile},
     project::{Composer, Skipped},
@@ -115,7 +116,9 @@ struct Scanner<'a> {
     rules: &'a RuleSet<'a>,
     evidence: Arc<[Evidence]>,
     /// One for each stop of the upgrade.
-    worlds: Vec<World<'a>>,
+    worlds: Vec<Rc<World<'a>>>,
+    /// The rules that name symbols of the API model, each with its stop. Only a finding of the model needs them.
+    speakers: OnceCell<Vec<(&'a Rule, usize)>>,
     watch_cache: RefCell<WatchCache<'a>>,
     sieve: Sieve,
     /// For the present file.
@@ -139,12 +142,12 @@ impl<'a> Scanner<'a> {
 
     /// The worlds that the app's code may be written for, latest first.
     fn baselines(&self) -> impl Iterator<Item = &World<'a>> {
-        self.upgrade.baselines().map(|stop| &self.worlds[stop])
+        self.upgrade.baselines().map(|stop| &*self.worlds[stop])
     }
 
     /// Those, and the worlds on the way from which the code may have taken a class.
     fn known_worlds(&self) -> impl Iterator<Item = &World<'a>> {
-        self.baselines().chain(self.upgrade.stops_passed().map(|stop| &self.worlds[stop]))
+        self.baselines().chain(self.upgrade.stops_passed().map(|stop| &*self.worlds[stop]))
     }
 
     fn subjects(&self, node: Node<'a>, is_about_name: bool) -> Vec<Subject> {
@@ -163,7 +166,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn scan(&self, file: &'a PhpFile, findings: &mut Vec<Finding>) {
-        self.worlds.iter().for_each(World::start_file);
+        self.worlds.iter().for_each(|world| world.start_file());
         self.import_levels.borrow_mut().clear();
         self.enclosures.borrow_mut().clear();
         let (file_rules, mut breaks, mut hits) = (self.rules_for(file), Vec::new(), Vec::new());
@@ -193,6 +196,7 @@ impl<'a> Scanner<'a> {
             let subjects = self.subjects(hit.node, is_about_name);
             Some(Finding { subjects, ..Finding::new(hit, rule, version, arrival, symbol) })
         };
+        breaks.retain(|found| found.hit.level == Level::Error || self.rules.sought != Sought::Errors);
         for found in breaks {
             // A guard around the app's own helper is what lets the framework's win.
             let is_handled = found.rule != api_checks::rule::HELPER_SHADOWED

@@ -152,7 +152,7 @@ impl<'k> Auditor<'k> {
                 if worker.is_multiple_of(2) { batches.next_back() } else { batches.next() }
             };
             let worlds = app.worlds();
-            let ((watch_cache, sieve, enclosures, successors, import_levels, position), evidence) =
+            let ((speakers, watch_cache, sieve, enclosures, successors, import_levels, position), evidence) =
                 (Default::default(), evidence.clone());
             let scanner = Scanner {
                 kb,
@@ -164,6 +164,7 @@ impl<'k> Auditor<'k> {
                 rules,
                 evidence,
                 worlds,
+                speakers,
                 watch_cache,
                 sieve,
                 enclosures,

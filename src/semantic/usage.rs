@@ -9,6 +9,8 @@ pub(crate) enum Use {
     Extension,
     /// It makes the class with `class_alias()`.
     ClassAlias,
+    /// It registers a Blade directive of that name.
+    Directive,
     /// An Eloquent relation is loaded by the model's key.
     Relation,
     /// It calls the method or reads the property.
@@ -30,7 +32,8 @@ const RELATIONS: [Key; 10] = [
 ];
 
 impl Use {
-    pub const ALL: [Self; 5] = [Self::Extension, Self::ClassAlias, Self::Relation, Self::Member, Self::WrittenProperty];
+    pub const ALL: [Self; 6] =
+        [Self::Extension, Self::ClassAlias, Self::Directive, Self::Relation, Self::Member, Self::WrittenProperty];
 
     /// The names that a file uses in this way.
     pub fn names_in(self, app: &AppIndex, file: &PhpFile) -> Vec<Key> {
@@ -45,6 +48,12 @@ impl Use {
             }
             Self::ClassAlias => {
                 calls(const { Key::of("class_alias") }).filter_map(|call| class_named_by(call.argument(1)?)).collect()
+            }
+            Self::Directive => {
+                let registrations = const { Key::all(["directive", "if"]) }.into_iter().flat_map(calls);
+                let names =
+                    registrations.filter(|call| call.is_method_call()).filter_map(|call| call.argument(0)?.string());
+                names.map(Key::exact).collect()
             }
             Self::Relation => {
                 let keyed_end = |call: Node| match call.is_named(&["belongsTo"]) {

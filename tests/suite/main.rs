@@ -39,6 +39,7 @@ mod inspection;
 mod knowledge;
 mod laravel_5;
 mod layouts;
+mod leftovers;
 mod libraries;
 mod library;
 mod limits;

@@ -31,11 +31,8 @@ impl<'a> Scanner<'a> {
         library: Option<usize>,
     ) -> Option<Break<'a>> {
         let new = callee(self.target()).filter(|new| new.params != old.params)?;
-        if call.children().any(|argument| argument.kind() == Kind::Spread) {
-            return None;
-        }
         // Most calls suit the new parameters, and need no look at the old ones.
-        if mismatches(self.target(), call, old, new).is_empty() {
+        if has_spread(call) || mismatches(self.target(), call, old, new).is_empty() {
             return None;
         }
         let earlier = mismatches(self.start(), call, old, old);
@@ -72,15 +69,47 @@ fn mismatches<'a>(world: &World<'a>, call: Node<'a>, old: &Member, new: &Member)
             Some(Mismatch { position: Some(argument.position), level, text })
         })
         .collect();
+    if let Some(param) = first_missing(call, new) {
+        found.push(Mismatch { position: None, level: Level::Error, text: format!("`${}` is required", param.name) });
+    }
+    found
+}
+
+/// Whether PHP is sure to throw at the call.
+pub(super) fn refuses_call<'a>(world: &World<'a>, call: Node<'a>, member: &Member) -> bool {
+    let is_refused = |argument: Argument<'a>| match param_for(member, argument) {
+        Some(param) if param.declared.is_empty() => false,
+        Some(param) => {
+            is_literal(argument.value) && rejects(world, &param.declared, argument.value, call.file.strict_types)
+        }
+        None => argument.name.is_some() && member.variadic().is_none(),
+    };
+    (first_missing(call, member).is_some() || call.arguments().any(is_refused)) && !has_spread(call)
+}
+
+fn has_spread(call: Node) -> bool {
+    call.children().any(|argument| argument.kind() == Kind::Spread)
+}
+
+fn first_missing<'m>(call: Node, member: &'m Member) -> Option<&'m Param> {
     let is_given = |position: usize, param: &Param| {
         call.arguments()
             .any(|argument| argument.name.map_or(argument.position == position, |name| name == param.name.key))
     };
-    let mut required = new.params[..new.required_params()].iter().enumerate();
-    if let Some((_, param)) = required.find(|(position, param)| !is_given(*position, param)) {
-        found.push(Mismatch { position: None, level: Level::Error, text: format!("`${}` is required", param.name) });
-    }
-    found
+    let mut required = member.params[..member.required_params()].iter().enumerate();
+    required.find(|(position, param)| !is_given(*position, param)).map(|(_, param)| param)
+}
+
+fn param_for<'m>(member: &'m Member, argument: Argument) -> Option<&'m Param> {
+    member.param_at(argument.name.map_or(Some(argument.position), |name| member.position_of(name))?)
+}
+
+/// Its type is what the code says, not what a declaration elsewhere does.
+fn is_literal(value: Node) -> bool {
+    !matches!(
+        value.resolved().kind(),
+        Kind::Variable | Kind::Property | Kind::MethodCall | Kind::StaticCall | Kind::FunctionCall
+    )
 }
 
 fn argument_problem<'a>(
@@ -91,9 +120,8 @@ fn argument_problem<'a>(
     new: &Member,
 ) -> Option<(Level, String)> {
     let number = argument.position + 1;
-    let position_in = |member: &Member| argument.name.map_or(Some(argument.position), |name| member.position_of(name));
-    let was = position_in(old).and_then(|position| old.param_at(position));
-    let Some(param) = position_in(new).and_then(|position| new.param_at(position)) else {
+    let was = param_for(old, argument);
+    let Some(param) = param_for(new, argument) else {
         let was = was?;
         let is_default =
             was.default.as_deref().is_some_and(|default| default.eq_ignore_ascii_case(argument.value.text()));
@@ -112,12 +140,8 @@ fn argument_problem<'a>(
     if was.is_none_or(|was| was.declared != param.declared)
         && rejects(world, &param.declared, argument.value, is_strict)
     {
-        let is_literal = !matches!(
-            argument.value.resolved().kind(),
-            Kind::Variable | Kind::Property | Kind::MethodCall | Kind::StaticCall | Kind::FunctionCall
-        );
         let text = format!("Argument {number} (`${}`) must be `{:#}`", param.name, param.declared);
-        return Some((if is_literal { Level::Error } else { Level::Warning }, text));
+        return Some((if is_literal(argument.value) { Level::Error } else { Level::Warning }, text));
     }
     let refuses_null = |ty: &Type| !ty.is_empty() && !ty.builtin.intersects(Builtin::NULL | Builtin::MIXED);
     if refuses_null(&param.declared)

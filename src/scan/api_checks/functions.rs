@@ -1,6 +1,6 @@
 //! Functions and global constants that are gone, and the app's helpers and macros that the framework now has too.
 
-use super::{Break, instead, rule};
+use super::{Break, arguments::refuses_call, instead, rule};
 use crate::{
     api::{FRAMEWORK, PHP},
     kb::Level,
@@ -11,7 +11,11 @@ use crate::{
 
 impl<'a> Scanner<'a> {
     pub(super) fn check_global(&self, node: Node<'a>) -> Option<Break<'a>> {
-        let old = self.baselines().find_map(|world| world.global(node));
+        let known = || self.baselines().filter_map(|world| Some((world, world.global(node)?)));
+        // A call that the start refuses may be left over from an earlier release.
+        let accepting =
+            known().find(|(world, old)| self.upgrade.start() == 0 || !refuses_call(world, node, old.member));
+        let old = accepting.or_else(|| known().next()).map(|(_, old)| old);
         let Some(new) = self.target().global(node) else {
             let (old, stop) = (old?, self.first_stop(|world| world.global(node).is_none()));
             let replacement = self.worlds[stop - 1].global(node).and_then(|last| last.member.replacement.as_deref());

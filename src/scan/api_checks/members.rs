@@ -16,8 +16,7 @@ use crate::{
 
 impl<'a> Scanner<'a> {
     pub(super) fn check_member(&self, node: Node<'a>) -> Option<Break<'a>> {
-        let Some((before, (class, old))) = self.known_worlds().find_map(|world| Some((world, world.target(node)?)))
-        else {
+        let Some((before, class, old)) = self.written_for(node) else {
             return self.unknown_receiver(node).or_else(|| self.gained_constructor(node));
         };
         old.owner.library()?;
@@ -39,7 +38,7 @@ impl<'a> Scanner<'a> {
         }
         let mut found = match self.reach(self.target(), before, node) {
             // A facade's fake keeps methods that the real thing has lost.
-            Lookup::Found(new) if is_fake(new) && !is_fake(old) && !node.file.path.to_lowercase().contains("test") => {
+            Lookup::Found(new) if is_fake(new) && !is_fake(old) && !is_in_test(node) => {
                 self.removed_member(node, before, class, old, Level::Error)
             }
             Lookup::Found(new) => self.changed_member(node, before, old, new),
@@ -174,17 +173,7 @@ impl<'a> Scanner<'a> {
         {
             return Some(found);
         }
-        let is_from_outside = node.receiver().is_some_and(|class| class.kind() == Kind::ClassName(Role::Expression));
-        let is_in_static_method = || {
-            let method = node.ancestors().find(|outer| outer.kind() == Kind::Method);
-            let declared = method.and_then(|method| node.enclosing_class()?.member(MemberKind::Method, method.key()));
-            declared.is_some_and(|method| method.flags.contains(Flags::STATIC))
-        };
-        let has_no_object = match node.kind() {
-            Kind::StaticCall => is_from_outside || is_in_static_method(),
-            kind => kind == Kind::StaticProperty,
-        };
-        if has_no_object && old.has(Flags::STATIC) && old.forwarded_to.is_none() {
+        if has_no_object(node) && old.has(Flags::STATIC) && old.forwarded_to.is_none() {
             let needs_object = |world: &World<'a>| {
                 callee(world).is_some_and(|found| found.forwarded_to.is_none() && !found.has(Flags::STATIC))
             };
@@ -289,7 +278,25 @@ impl<'a> Scanner<'a> {
     }
 }
 
-fn is_fake(found: Found) -> bool {
+/// Whether only a static member would do.
+pub(super) fn has_no_object(node: Node) -> bool {
+    let is_from_outside = node.receiver().is_some_and(|class| class.kind() == Kind::ClassName(Role::Expression));
+    let is_in_static_method = || {
+        let method = node.ancestors().find(|outer| outer.kind() == Kind::Method);
+        let declared = method.and_then(|method| node.enclosing_class()?.member(MemberKind::Method, method.key()));
+        declared.is_some_and(|method| method.flags.contains(Flags::STATIC))
+    };
+    match node.kind() {
+        Kind::StaticCall => is_from_outside || is_in_static_method(),
+        kind => kind == Kind::StaticProperty,
+    }
+}
+
+pub(super) fn is_in_test(node: Node) -> bool {
+    node.file.path.to_lowercase().contains("test")
+}
+
+pub(super) fn is_fake(found: Found) -> bool {
     found.owner.header().name.text.contains("\\Fakes\\")
 }
 

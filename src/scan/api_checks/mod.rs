@@ -10,6 +10,7 @@ mod overrides;
 mod registered;
 mod strings;
 mod views;
+mod written_for;
 
 use std::fmt;
 

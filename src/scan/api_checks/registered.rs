@@ -6,7 +6,7 @@ use crate::{
     kb::Level,
     php::{Flags, Key, KeySet, Kind, Member, MemberKind, Node, PhpFile, Span},
     scan::Scanner,
-    semantic::World,
+    semantic::{World, usage::Use},
 };
 
 const SETTINGS: Key = Key::of(format::SETTINGS);
@@ -41,7 +41,7 @@ impl<'a> Scanner<'a> {
 
     /// The start and the stops before the target. What any of them reads, a step from there would report as unread.
     fn on_the_way(&self) -> impl Iterator<Item = &World<'a>> {
-        self.worlds[self.upgrade.start()..self.worlds.len() - 1].iter()
+        self.worlds[self.upgrade.start()..self.worlds.len() - 1].iter().map(AsRef::as_ref)
     }
 
     fn unread_key(&self, library: usize, old: &Member) -> Option<Break<'a>> {
@@ -118,9 +118,7 @@ impl<'a> Scanner<'a> {
     fn removed_directive(&self, file: &'a PhpFile, name: Span) -> Option<Break<'a>> {
         let directive = format!("@{}", file.text(name));
         let (library, _) = self.start().api.pooled(BLADE, MemberKind::Property, Key::exact(&directive))?;
-        let registers_it = |call: Node| call.argument(0).and_then(Node::string) == Some(file.text(name));
-        let is_apps_own =
-            || ["directive", "if"].into_iter().flat_map(|call| self.app.nodes_named(Key::of(call))).any(registers_it);
+        let is_apps_own = || self.app.has_use(Use::Directive, Key::exact(file.text(name)));
         let compiler = const { Key::of(r"Illuminate\View\Compilers\BladeCompiler") };
         let is_laravels =
             self.target().real(compiler, MemberKind::Method, Key::of(&format!("compile{}", file.text(name))));

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use super::Sought;
 use crate::{
     kb::{Arrival, Level, Names, Rule, wildcard},
     scan::{
@@ -13,23 +14,28 @@ use crate::{
 impl<'a> Scanner<'a> {
     /// The id under which a break is reported, and the release that brings it. None if a rule's own patterns judge it better.
     pub(in crate::scan) fn rule_of(&self, found: &Break) -> Option<(&'a str, Arrival)> {
-        let rules = &self.rules.scheduled;
+        let rules = self.speakers.get_or_init(|| self.find_speakers());
         // A class that cannot be loaded is no matter of judgement.
         let is_replaceable = found.rule != rule::OVERRIDE_INCOMPATIBLE;
         // A rule knows nothing of what a later step does to its symbols, such as removing them.
-        let mut informed = rules.iter().filter(|scheduled| scheduled.stop >= found.hit.stop);
-        if is_replaceable
-            && informed.any(|scheduled| covers(scheduled.rule, &scheduled.rule.detection.replaces_api, found))
-        {
+        let mut informed = rules.iter().filter(|(_, stop)| *stop >= found.hit.stop);
+        if is_replaceable && informed.any(|(rule, _)| covers(rule, &rule.detection.replaces_api, found)) {
             return None;
         }
         // The rule of the step that brings the break explains it best.
-        let of_the_step =
-            rules.iter().filter(|scheduled| scheduled.stop == found.hit.stop).map(|scheduled| scheduled.rule);
+        let of_the_step = rules.iter().filter(|(_, stop)| *stop == found.hit.stop).map(|(rule, _)| *rule);
         let earlier = || found.is_left_over.then(|| best(self.upgrade.rules_behind(self.kb), found)).flatten();
         let rule = best(of_the_step, found).or_else(earlier);
         let arrival = rule.and_then(|rule| rule.arrival.as_ref()).unwrap_or(&found.arrival);
         Some((rule.map_or(found.rule, |rule| &rule.id), arrival.clone()))
+    }
+
+    fn find_speakers(&self) -> Vec<(&'a Rule, usize)> {
+        if self.rules.sought == Sought::OneRule {
+            return self.rules.scheduled.iter().map(|scheduled| (scheduled.rule, scheduled.stop)).collect();
+        }
+        let names_symbols = |rule: &Rule| !(rule.detection.api.is_empty() && rule.detection.replaces_api.is_empty());
+        self.upgrade.rules(self.kb).filter(|(rule, _)| names_symbols(rule)).collect()
     }
 }
 

@@ -98,6 +98,7 @@ impl<'a> Scanner<'a> {
         let (matcher, ceiling) = match attempt(&on_start) {
             Some(ceiling) => (on_start, ceiling),
             None if on_start.has_asked.get()
+                && !std::ptr::eq(on_start.world, on_target.world)
                 && let Some(ceiling) = attempt(&on_target) =>
             {
                 (on_target, ceiling)

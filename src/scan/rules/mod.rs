@@ -34,6 +34,7 @@ use crate::{
     semantic::{
         index::{UNQUALIFIED_CLASSES, class_in_string},
         reads,
+        usage::Use,
     },
 };
 
@@ -109,10 +110,18 @@ enum Purpose {
     ExcludingCode,
 }
 
+#[derive(Default, PartialEq)]
+pub(super) enum Sought {
+    #[default]
+    Everything,
+    Errors,
+    OneRule,
+}
+
 #[derive(Default)]
 pub(super) struct RuleSet<'k> {
     pub scheduled: Vec<Scheduled<'k>>,
-    seeks_only_errors: bool,
+    pub sought: Sought,
     by_name: FxHashMap<(Named, Key), Vec<Watch<'k>>>,
     /// The names with a `*`.
     by_wildcard: FxHashMap<Named, Vec<(&'k str, Watch<'k>)>>,
@@ -134,16 +143,17 @@ pub(super) struct RuleSet<'k> {
 
 impl<'k> RuleSet<'k> {
     pub fn new(kb: &'k KnowledgeBase, upgrade: &Upgrade) -> Self {
-        let mut set = Self::default();
-        upgrade.rules(kb).for_each(|(rule, stop)| set.add(rule, stop, stop > upgrade.start()));
-        set
+        Self::default().watching(kb, upgrade)
     }
 
     /// Watches only for the rules that can give an error. Every rule still speaks for the findings of the API model.
     pub fn for_errors(kb: &'k KnowledgeBase, upgrade: &Upgrade) -> Self {
-        let mut set = Self { seeks_only_errors: true, ..Self::default() };
-        upgrade.rules(kb).for_each(|(rule, stop)| set.add(rule, stop, stop > upgrade.start()));
-        set
+        Self { sought: Sought::Errors, ..Self::default() }.watching(kb, upgrade)
+    }
+
+    fn watching(mut self, kb: &'k KnowledgeBase, upgrade: &Upgrade) -> Self {
+        upgrade.rules_to_watch(kb).for_each(|(rule, stop)| self.add(rule, stop, stop > upgrade.start()));
+        self
     }
 
     /// A blank sheet for each rule.
@@ -153,7 +163,7 @@ impl<'k> RuleSet<'k> {
 
     /// Just this rule, whatever versions it is about.
     pub fn of_one(rule: &'k Rule, upgrade: &Upgrade) -> Self {
-        let mut set = Self::default();
+        let mut set = Self { sought: Sought::OneRule, ..Self::default() };
         set.add(rule, upgrade.stops.len() - 1, true);
         set
     }
@@ -170,7 +180,7 @@ impl<'k> RuleSet<'k> {
             () => &[],
         };
         let can_fail = |pattern: &Pattern| pattern.level.unwrap_or(rule.level) == Level::Error;
-        if self.seeks_only_errors && rule.detection.api.is_empty() && !findings.iter().any(can_fail) {
+        if self.sought == Sought::Errors && rule.detection.api.is_empty() && !findings.iter().any(can_fail) {
             return;
         }
         let purposes = [
@@ -348,11 +358,6 @@ impl<'a> Scanner<'a> {
         self.watch_cache.borrow_mut().entry((Named::Made, written, class)).or_insert_with(find).clone()
     }
 
-    fn registers_directive(&self, name: &str) -> bool {
-        let mut calls = ["directive", "if"].into_iter().flat_map(|method| self.app.nodes_named(Key::of(method)));
-        calls.any(|call| call.is_method_call() && call.argument(0).and_then(Node::string) == Some(name))
-    }
-
     /// Directives, odd syntax and regular expressions, which have no node of their own.
     pub(super) fn apply_text_rules(&self, file: &'a PhpFile, hits: &mut Vec<(usize, Hit<'a>)>) {
         self.apply_template_rules(file, hits);
@@ -362,7 +367,8 @@ impl<'a> Scanner<'a> {
         }
         for &watch in &self.rules.on_text {
             let fits = |name: &str| {
-                watch.pattern.directive.include(name) && !(watch.pattern.unregistered && self.registers_directive(name))
+                watch.pattern.directive.include(name)
+                    && !(watch.pattern.unregistered && self.app.has_use(Use::Directive, Key::exact(name)))
             };
             let directives = file.directives.iter().filter(|directive| fits(file.text(directive.name)));
             let directives = directives.map(|directive| Span {

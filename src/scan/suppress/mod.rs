@@ -96,7 +96,7 @@ impl Auditor<'_> {
     }
 
     fn apply_comments<'f>(&self, audit: &mut Audit, files: &[&'f PhpFile]) -> Vec<Comment<'f>> {
-        let is_rule = |id: &str| self.rules.scheduled.iter().any(|scheduled| scheduled.rule.id == id);
+        let is_rule = |id: &str| self.kb.rule(id).is_some();
         let comments: Vec<Comment> =
             workers().install(|| files.par_iter().flat_map_iter(|file| comments::find(file, &is_rule)).collect());
         // Sorted, so that the findings that a comment covers stand together.
