@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -17,6 +17,8 @@ pub struct Changes {
     pub classes: KeySet,
     /// Each member that a class had before and does not have at the end, with that class.
     former: Vec<(Key, Key)>,
+    /// The same, sorted by member, once a call on an unknown object asks.
+    by_member: OnceLock<Vec<(Key, Key)>>,
 }
 
 /// Which code an upgrade may break by what it does to the members or functions of one name. Each includes those before.
@@ -44,7 +46,12 @@ impl Changes {
     }
 
     pub fn former_owners(&self, member: Key) -> impl Iterator<Item = Key> {
-        let from_first = self.former[self.former.partition_point(|(former, _)| *former < member)..].iter();
+        let sorted = self.by_member.get_or_init(|| {
+            let mut former = self.former.clone();
+            former.sort_by_key(|(member, _)| *member);
+            former
+        });
+        let from_first = sorted[sorted.partition_point(|(former, _)| *former < member)..].iter();
         from_first.take_while(move |(former, _)| *former == member).map(|(_, class)| *class)
     }
 
@@ -150,7 +157,6 @@ impl Api {
                 .blocks(library)
                 .for_each(|block| changes.add_class(block, starts, layer.last_mask(), &mut room));
         }
-        changes.former.sort_by_key(|(member, _)| *member);
         let varies = |class: &Key| {
             let mut sources =
                 self.blocks_named(*class).flat_map(BlockRef::header_rows).map(|row| Row::read(row).signature);

@@ -75,6 +75,15 @@ impl Itinerary<'_> {
         self.catalog.composer
     }
 
+    /// The libraries that the app may have without showing it. A package's code may be written for one that only its
+    /// users have, and a lock file that lacks what the framework requires is not Composer's.
+    fn presumed(&self) -> impl Iterator<Item = &str> {
+        let (composer, advice) = (self.composer(), Advice::built_in());
+        let mut required = composer.locked(FRAMEWORK).into_iter().flat_map(|framework| framework.require.iter());
+        let shows_all = !composer.is_library() && required.any(|(name, _)| composer.locked(name).is_some());
+        if shows_all { &advice.run_from_outside } else { &advice.presumed }.iter().map(String::as_str)
+    }
+
     /// The packages with rules that the app uses and that reach another major, for which it matters at which step they do.
     fn moving_libraries(&self, known: &Installation) -> Vec<&str> {
         let moves = |name: &&str| {
@@ -83,20 +92,21 @@ impl Itinerary<'_> {
             last.zip(today).is_some_and(|(last, today)| major_of(last.release.rank) != major_of(today))
         };
         let required = self.composer().requirements().map(|(name, _)| name);
-        let used = required.chain(Advice::built_in().presumed.iter().map(String::as_str));
+        let used = required.chain(self.presumed());
         used.filter(moves).filter(|name| self.libraries.named(name).is_some()).collect()
     }
 
     /// Those whose releases go with certain Laravel versions, and that the app has or may have without showing it.
     fn libraries<'s>(&'s self, installed: &'s Installation) -> impl Iterator<Item = &'s Library> {
+        let presumed: Vec<&str> = self.presumed().collect();
         let is_tied = |library: &&Library| {
             ![FRAMEWORK, PHP].contains(&library.name.as_str())
                 && library.releases.iter().any(|release| !release.laravel.is_empty())
         };
-        self.libraries.iter().filter(|_| self.last.goal.laravel.is_some()).filter(is_tied).filter(|library| {
+        self.libraries.iter().filter(|_| self.last.goal.laravel.is_some()).filter(is_tied).filter(move |library| {
             library.series_in(installed).is_some()
                 || library.releases.iter().any(|release| !release.required_by.is_empty())
-                || Advice::built_in().presumed.contains(&library.name)
+                || presumed.contains(&library.name.as_str())
         })
     }
 

@@ -13,8 +13,10 @@ pub struct Advice {
     pub companions: Vec<Companion>,
     /// Parts of a monorepo that do not always require it, each with a part whose major they have to share.
     pub lockstep: BTreeMap<String, String>,
-    /// Libraries so common that code is checked against them even where the Composer files do not show them.
+    /// Libraries so common that code is checked against them unless a lock file shows that the app lacks them.
     pub presumed: Vec<String>,
+    /// Those of them that may be installed globally or as an archive, so that a lock file shows nothing.
+    pub run_from_outside: Vec<String>,
     /// The releases of the framework that have a published security advisory, as a constraint.
     pub insecure_framework: String,
     /// The address of each package's own upgrade guide. `vendor/*` stands for all of a vendor's packages, and a name

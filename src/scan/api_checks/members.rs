@@ -5,7 +5,7 @@ use crate::{
     api::{FRAMEWORK, PHP},
     kb::Level,
     php::{Flags, Key, Kind, Member, MemberKind, Node, Operator, Role},
-    scan::{Scanner, is_distinctive},
+    scan::{Scanner, is_distinctive, rules::Sought},
     semantic::{
         flow::MAX_LINKS,
         infer::member_kind,
@@ -227,7 +227,9 @@ impl<'a> Scanner<'a> {
     /// A call on an object of unknown class, of a method that no class has on the target.
     fn unknown_receiver(&self, node: Node<'a>) -> Option<Break<'a>> {
         let (key, start) = (node.key(), self.start());
+        // A guess is never an error.
         if node.kind() != Kind::MethodCall
+            || self.rules.sought == Sought::Errors
             || self.changes.former_owners(key).next().is_none()
             || self.api.has_in_the_end(key)
             || !start.receiver(node).is_unknown_object()
