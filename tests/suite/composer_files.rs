@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::{
     manifests::{assert_mentions, fixed, for_laravel, locked_app, read_json, verdict_in},
-    support::{App, ascend, run},
+    support::{App, ascend, places, run},
 };
 
 fn with_modules() -> App {
@@ -159,4 +159,23 @@ fn a_table_that_the_first_release_imported_still_loads() {
         let verdict = verdict_in(&app.audit(&["--to", to, "--kb-path", table.to_str().unwrap()]), "acme/labels");
         assert_eq!((&verdict["successor"], &verdict["successor_version"]), (&json!("acme/tags"), &json!(release)));
     }
+}
+
+#[test]
+fn only_a_whole_lock_file_shows_that_an_app_lacks_a_common_library() {
+    let code = r"<?php
+        Laravel\Passport\Passport::routes();
+        class PostTest extends PHPUnit\Framework\TestCase { function test() { $this->assertArraySubset([], []); } }
+    ";
+    let found = |others: &[serde_json::Value]| {
+        let framework = json!({"name": "laravel/framework", "version": "v7.30.0", "require": {"psr/log": "^1.0"}});
+        let lock = json!({"packages": ([&[framework], others].concat())});
+        places(&App::on("7").with("a.php", code).with("composer.lock", lock.to_string()).audit(&["--to", "10"]))
+    };
+    let [log, passport] = [("psr/log", "1.1.4"), ("laravel/passport", "v9.4.0")]
+        .map(|(name, version)| json!({"name": name, "version": version}));
+    assert_eq!(found(&[]), ["a.php:2", "a.php:3"]);
+    assert_eq!(found(&[log.clone(), passport]), ["a.php:2", "a.php:3"]);
+    // PHPUnit may be installed globally.
+    assert_eq!(found(&[log]), ["a.php:3"]);
 }

@@ -16,7 +16,7 @@ const FILES: [(&str, &[&str]); 19] = [
         $post->addHidden('a'); make()->addVisible('a'); $post->owner()->addHidden('a'); $unknown->getDoctrineSchemaManager();
         str_slug('a'); now()->addDays(config('shop.days')); now()->shiftTimezone($post->zone); Aliased::get('a');
     }"]),
-    ("resources/views/a.blade.php", &["{{ $posts->links() }}", "{{ str_limit('a') }}"]),
+    ("resources/views/a.blade.php", &["{{ $posts->links() }} @checked", "{{ str_limit('a') }}"]),
     ("app/Child.php", &["class Child extends Base {}", "class Child extends Base { use Extra; }", "class Child {}"]),
     ("app/Base.php", &[
         r"class Base extends Illuminate\Database\Eloquent\Model { function owner() { return new Child; } }",
@@ -27,7 +27,7 @@ const FILES: [(&str, &[&str]); 19] = [
     ("app/Inner.php", &["trait Inner { function conceal() { $this->addHidden('a'); } }"]),
     ("app/helpers.php", &["function make() { return new Child; }", "function make() {} function str_slug() {}"]),
     ("app/Other.php", &["class Other {}", "class Other { function getDoctrineSchemaManager() {} }"]),
-    ("app/Provider.php", &["", "Builder::macro('addHidden', fn () => 1);", r"Illuminate\Pagination\Paginator::useBootstrap();"]),
+    ("app/Provider.php", &["", "Builder::macro('addHidden', fn () => 1);", "Blade::if('checked', $test);", r"Illuminate\Pagination\Paginator::useBootstrap();"]),
     ("app/Second.php", &["", r"Illuminate\Pagination\Paginator::useBootstrap();"]),
     ("config/shop.php", &["return ['days' => 1];", "return ['days' => env('DAYS')];"]),
     ("config/app.php", &["return [];", r"return ['aliases' => ['Aliased' => Illuminate\Support\Facades\Input::class]];"]),
