@@ -20,7 +20,7 @@ pub fn write(folder: &Path, output: &Path) -> Result<(), Box<dyn Error>> {
             let start = text.len();
             write!(text, "{rule}")?;
             write!(ids, "{} ", rule["id"].as_str().unwrap_or_default())?;
-            places.push((start..text.len(), watches_later(rule)));
+            places.push((start..text.len(), watches_later(rule), answers_findings(rule)));
         }
         fs::write(output.join(format!("rules-{position}.txt")), text)?;
         let (name, package, version) =
@@ -37,4 +37,8 @@ pub fn write(folder: &Path, output: &Path) -> Result<(), Box<dyn Error>> {
 /// which it speaks for those of the API model.
 fn watches_later(rule: &Value) -> bool {
     rule["lasting"] == true || !(rule["when"].is_null() || rule["detection"]["api"].is_null())
+}
+
+fn answers_findings(rule: &Value) -> bool {
+    [&rule["detection"]["api"], &rule["detection"]["replaces_api"], &rule["fix"]].iter().any(|part| !part.is_null())
 }

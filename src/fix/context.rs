@@ -16,7 +16,7 @@ use super::{
 use crate::{
     api::Api,
     app::App,
-    kb::{KnowledgeBase, Level, Remedy, Rule},
+    kb::{KnowledgeBase, Level, Remedy, Rule, RuleScope},
     packages::Upgrade,
     php::{Key, Kind, Node, PhpFile, Span},
     project::Sources,
@@ -71,7 +71,7 @@ pub(super) struct Fix<'a> {
 impl<'a> Context<'a> {
     pub fn new(kb: &'a KnowledgeBase, upgrade: &'a Upgrade, sources: &'a Sources, audit: &Audit) -> Self {
         let mut rules: HashMap<&str, Vec<_>> = HashMap::new();
-        for (rule, stop) in upgrade.rules(kb) {
+        for (rule, stop) in upgrade.rules(kb, RuleScope::Answering) {
             rules.entry(&rule.id).or_default().push((rule, stop));
         }
         let (shared, app, worlds, imports, region_wide, suppressed_files) = Default::default();

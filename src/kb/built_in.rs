@@ -11,19 +11,21 @@ struct File {
     version: Option<&'static str>,
     /// Those of its rules, with blanks between them.
     ids: &'static str,
-    /// Where each rule is in the text, and whether it is among the [`RuleScope::WatchingLater`].
-    places: &'static [(Range<usize>, bool)],
+    /// Where each rule is in the text, and whether it is in [`RuleScope::WatchingLater`] and [`RuleScope::Answering`].
+    places: &'static [(Range<usize>, bool, bool)],
     text: &'static str,
 }
 
 static FILES: &[File] = &include!(concat!(env!("OUT_DIR"), "/rule-files.rs"));
 
 /// Which of a file's rules are wanted.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub enum RuleScope {
     All,
     /// At least those for which code is still searched once their change lies behind.
     WatchingLater,
+    /// At least those that speak for findings of the API model, or have a fix.
+    Answering,
 }
 
 pub(super) struct LazyDocument {
@@ -48,8 +50,12 @@ impl LazyDocument {
     }
 
     pub fn rules(&self, scope: RuleScope) -> impl Iterator<Item = &Rule> {
-        let is_wanted = move |position: &usize| scope == RuleScope::All || self.file.places[*position].1;
-        (0..self.file.places.len()).filter(is_wanted).map(|position| self.rule_at(position))
+        let wanted = self.file.places.iter().enumerate().filter(move |(_, (_, watches_later, answers))| match scope {
+            RuleScope::All => true,
+            RuleScope::WatchingLater => *watches_later,
+            RuleScope::Answering => *answers,
+        });
+        wanted.map(|(position, _)| self.rule_at(position))
     }
 
     fn rule_at(&self, position: usize) -> &Rule {

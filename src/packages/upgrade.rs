@@ -296,17 +296,8 @@ impl Upgrade {
         (1..self.stops.len()).find(|&stop| has_reached(stop - 1) == Some(false) && has_reached(stop) == Some(true))
     }
 
-    /// The rules whose changes the upgrade meets, each with the stop that brings it.
-    pub fn rules<'k>(&self, kb: &'k KnowledgeBase) -> impl Iterator<Item = (&'k Rule, usize)> {
-        self.rules_within(kb, RuleScope::All)
-    }
-
-    /// The same, without most of those that lie behind and for which no code is searched.
-    pub fn rules_to_watch<'k>(&self, kb: &'k KnowledgeBase) -> impl Iterator<Item = (&'k Rule, usize)> {
-        self.rules_within(kb, RuleScope::WatchingLater)
-    }
-
-    fn rules_within<'k>(&self, kb: &'k KnowledgeBase, behind: RuleScope) -> impl Iterator<Item = (&'k Rule, usize)> {
+    /// The rules whose changes the upgrade meets, each with the stop that brings it. `behind` narrows those up to the start.
+    pub fn rules<'k>(&self, kb: &'k KnowledgeBase, behind: RuleScope) -> impl Iterator<Item = (&'k Rule, usize)> {
         let scope_of = move |arrival: &Arrival| {
             let is_ahead = self.leaves(arrival) || self.stop_of(arrival)? > self.start();
             Some(if is_ahead { RuleScope::All } else { behind })
@@ -314,13 +305,14 @@ impl Upgrade {
         kb.rules_within(scope_of).filter_map(|rule| Some((rule, self.stop_with(rule)?)))
     }
 
-    /// The rules whose changes came before the start, and still hold at the target.
+    /// The rules that answer for findings whose changes came before the start, and still hold at the target.
     pub fn rules_behind<'k>(&self, kb: &'k KnowledgeBase) -> impl Iterator<Item = &'k Rule> {
         let is_behind = |arrival: &Arrival| {
             self.stops[self.start()].has_reached(arrival) == Some(true)
                 && (self.looks_back_to() < Series::LARAVEL_5_8 || !arrival.is_early())
         };
-        kb.rules_where(is_behind).filter(|rule| rule.arrival.is_some() && !self.undoes(rule))
+        let answering = kb.rules_within(move |arrival| is_behind(arrival).then_some(RuleScope::Answering));
+        answering.filter(|rule| rule.arrival.is_some() && !self.undoes(rule))
     }
 
     /// Whether a rule's change lies on the way.

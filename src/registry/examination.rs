@@ -58,7 +58,8 @@ impl OpenProject<'_> {
         let target = Target { to: Some(laravel.to_string()), ..Target::default() };
         let present = Upgrade::plan(&self.kb, composer, &target).ok()?;
         self.add_scripts(&mut sources, self.rules_to_apply(&present), control).ok()?;
-        let auditor = Auditor::for_errors(&self.kb, &present).ignoring(self.settings.ignores());
+        let dependencies = self.shelves(&present, control).read(&sources);
+        let auditor = Auditor::for_errors(&self.kb, &present, &dependencies.layers).ignoring(self.settings.ignores());
         let mut findings = auditor.audit(composer, &sources, control).findings;
         findings.retain(|found| found.level == Level::Error);
         Some(findings)

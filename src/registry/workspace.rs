@@ -13,7 +13,7 @@ use crate::{
     dependencies::{Dependencies, Places, Shelves},
     fix,
     fix::{Proposal, Request, Selection},
-    kb::{KnowledgeBase, Rule},
+    kb::{KnowledgeBase, Rule, RuleScope},
     packages,
     packages::{Since, Target, Upgrade},
     project::{Composer, Control, FileCache, Project, Sources, read_data_file, workers},
@@ -138,7 +138,7 @@ impl OpenProject<'_> {
         &self.workspace.places
     }
 
-    fn shelves<'a>(&'a self, upgrade: &'a Upgrade, control: &'a Control) -> Shelves<'a> {
+    pub(super) fn shelves<'a>(&'a self, upgrade: &'a Upgrade, control: &'a Control) -> Shelves<'a> {
         Shelves::open(&self.project, &self.kb, upgrade, self.places(), control)
     }
 
@@ -156,7 +156,7 @@ impl OpenProject<'_> {
     }
 
     pub(super) fn rules_to_apply(&self, upgrade: &Upgrade) -> impl Iterator<Item = &Rule> {
-        let watched = upgrade.rules_to_watch(&self.kb);
+        let watched = upgrade.rules(&self.kb, RuleScope::WatchingLater);
         watched.filter(|(rule, stop)| rule.lasting || *stop > upgrade.start()).map(|(rule, _)| rule)
     }
 

@@ -51,17 +51,22 @@ fn changes_for(api: &Api, upgrade: &Upgrade) -> Arc<Changes> {
 
 impl<'k> Auditor<'k> {
     pub fn new(kb: &'k KnowledgeBase, upgrade: &'k Upgrade) -> Self {
-        Self::with_rules(kb, upgrade, || RuleSet::new(kb, upgrade))
+        Self::with_rules(kb, upgrade, &[], || RuleSet::new(kb, upgrade))
     }
 
     /// Quicker, for a caller that reads only the errors.
-    pub fn for_errors(kb: &'k KnowledgeBase, upgrade: &'k Upgrade) -> Self {
-        Self::with_rules(kb, upgrade, || RuleSet::for_errors(kb, upgrade))
+    pub fn for_errors(kb: &'k KnowledgeBase, upgrade: &'k Upgrade, layers: &[Layer]) -> Self {
+        Self::with_rules(kb, upgrade, layers, || RuleSet::for_errors(kb, upgrade))
     }
 
-    fn with_rules(kb: &'k KnowledgeBase, upgrade: &'k Upgrade, rules: impl FnOnce() -> RuleSet<'k> + Send) -> Self {
+    fn with_rules(
+        kb: &'k KnowledgeBase,
+        upgrade: &'k Upgrade,
+        layers: &[Layer],
+        rules: impl FnOnce() -> RuleSet<'k> + Send,
+    ) -> Self {
         let model = || {
-            let api = upgrade.api(kb);
+            let api = upgrade.api(kb).with(layers);
             (changes_for(&api, upgrade), api)
         };
         let ((changes, api), rules) = workers().join(model, rules);
@@ -81,7 +86,7 @@ impl<'k> Auditor<'k> {
 
     /// Looks for the places that fit one rule, whatever versions it is about, and for nothing else.
     pub fn searching(kb: &'k KnowledgeBase, upgrade: &'k Upgrade, rule: &'k Rule) -> Self {
-        Self { changes: Arc::default(), ..Self::with_rules(kb, upgrade, || RuleSet::of_one(rule, upgrade)) }
+        Self { changes: Arc::default(), ..Self::with_rules(kb, upgrade, &[], || RuleSet::of_one(rule, upgrade)) }
     }
 
     pub fn audit(&self, composer: &Composer, sources: &Sources, control: &Control) -> Audit {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use ascend::{
     fix::examples,
-    kb::{Category, KnowledgeBase, Severity},
+    kb::{Category, KnowledgeBase, Rule, RuleScope, Severity},
 };
 
 #[test]
@@ -13,6 +13,23 @@ fn every_example_does_what_it_claims() {
     let failures: String =
         kb.rules().flat_map(|rule| examples::check(&kb, rule)).map(|failure| failure.to_string()).collect();
     assert!(failures.is_empty(), "{failures}");
+}
+
+#[test]
+fn a_narrow_scope_has_every_rule_that_it_promises() {
+    let kb = KnowledgeBase::built_in();
+    let lacking = |scope: RuleScope, is_promised: fn(&Rule) -> bool| -> Vec<&str> {
+        let within: HashSet<_> = kb.rules_within(move |_| Some(scope)).map(|rule| &rule.id).collect();
+        assert!(within.len() < kb.rules().count());
+        kb.rules().filter(|rule| is_promised(rule) && !within.contains(&rule.id)).map(|rule| &*rule.id).collect()
+    };
+    let is_watched = |rule: &Rule| {
+        rule.lasting || !(rule.detection.api.is_empty() || rule.when.code.is_empty() && rule.when.no_code.is_empty())
+    };
+    let answers =
+        |rule: &Rule| !(rule.detection.api.is_empty() && rule.detection.replaces_api.is_empty() && rule.fix.is_empty());
+    assert_eq!(lacking(RuleScope::WatchingLater, is_watched), [""; 0]);
+    assert_eq!(lacking(RuleScope::Answering, answers), [""; 0]);
 }
 
 #[test]

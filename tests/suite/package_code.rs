@@ -56,6 +56,17 @@ fn a_move_that_this_laravel_rules_out_is_said_not_to_be_scanned() {
 }
 
 #[test]
+fn the_errors_that_are_already_there_are_counted_through_classes_in_vendor() {
+    let model = r"<?php class Tag extends Acme\Tags\Tag { protected $casts = ['name' => 'text']; }";
+    let app = App::on("9").with("app/Tag.php", model);
+    let parent =
+        "// file: src/Tag.php\nnamespace Acme\\Tags; class Tag extends \\Illuminate\\Database\\Eloquent\\Model {}";
+    install(&app, locked("1.2.0"), &release(parent));
+    assert_eq!(app.audit(&["--to", "9"])["counts"]["error"], 1);
+    assert!(app.run(&["audit"]).stdout.contains("1 more error is already there"));
+}
+
+#[test]
 fn a_model_that_extends_a_class_in_vendor_is_a_model() {
     let app = App::on("9").with(
         "app/Tag.php",

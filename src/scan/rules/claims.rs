@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::Sought;
 use crate::{
-    kb::{Arrival, Level, Names, Rule, wildcard},
+    kb::{Arrival, Level, Names, Rule, RuleScope, wildcard},
     scan::{
         Scanner,
         api_checks::{Break, rule},
@@ -35,7 +35,7 @@ impl<'a> Scanner<'a> {
             return self.rules.scheduled.iter().map(|scheduled| (scheduled.rule, scheduled.stop)).collect();
         }
         let names_symbols = |rule: &Rule| !(rule.detection.api.is_empty() && rule.detection.replaces_api.is_empty());
-        self.upgrade.rules(self.kb).filter(|(rule, _)| names_symbols(rule)).collect()
+        self.upgrade.rules(self.kb, RuleScope::Answering).filter(|(rule, _)| names_symbols(rule)).collect()
     }
 }
 

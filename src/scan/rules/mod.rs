@@ -27,7 +27,7 @@ use super::{
 };
 use crate::{
     app::App,
-    kb::{KnowledgeBase, Level, Names, Pattern, Rule, file_glob, wildcard},
+    kb::{KnowledgeBase, Level, Names, Pattern, Rule, RuleScope, file_glob, wildcard},
     packages::Upgrade,
     php::{Key, Kind, Node, PhpFile, Role, Span, is_script},
     project::Composer,
@@ -152,7 +152,9 @@ impl<'k> RuleSet<'k> {
     }
 
     fn watching(mut self, kb: &'k KnowledgeBase, upgrade: &Upgrade) -> Self {
-        upgrade.rules_to_watch(kb).for_each(|(rule, stop)| self.add(rule, stop, stop > upgrade.start()));
+        upgrade
+            .rules(kb, RuleScope::WatchingLater)
+            .for_each(|(rule, stop)| self.add(rule, stop, stop > upgrade.start()));
         self
     }
 
