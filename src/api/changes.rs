@@ -60,8 +60,7 @@ impl Changes {
         *known = touch.max(*known);
     }
 
-    /// `changed` is only room to work in.
-    fn add_class(&mut self, block: BlockRef, starts: ReleaseMask, end: ReleaseMask, changed: &mut Vec<Row>) {
+    fn add_class(&mut self, block: BlockRef, starts: ReleaseMask, end: ReleaseMask) {
         if starts != 0 && end != 0 && block.is_steady_in(starts | end) {
             return;
         }
@@ -74,8 +73,8 @@ impl Changes {
         }
         // Most members stay as they are, and then have no other row in these releases.
         let is_changed = |row: &Row| !survives(row) || is_new(row) || row.has(row::DEPRECATED);
-        changed.clear();
-        changed.extend(block.member_rows().iter().map(Row::read).filter(is_relevant).filter(is_changed));
+        let changed: Vec<Row> =
+            block.member_rows().iter().map(Row::read).filter(is_relevant).filter(is_changed).collect();
         for rows in changed.chunk_by(|a, b| name_of(a) == name_of(b)) {
             let (name, rows) = (name_of(&rows[0]), rows.iter());
             let (kept, mut has_earlier) = (rows.clone().rfind(|row| survives(row)), false);
@@ -149,20 +148,16 @@ impl Api {
         let mut changes = Changes::default();
         let Some(after) = self.stops().next_back() else { return changes };
         changes.members.reserve(self.by_name.len() / 2);
-        let mut room = Vec::new();
         for (library, layer) in self.layers.iter().enumerate() {
             let starts = (0..=latest).fold(0, |mask, stop| mask | layer.mask(stop));
-            layer
-                .model
-                .blocks(library)
-                .for_each(|block| changes.add_class(block, starts, layer.last_mask(), &mut room));
+            layer.model.blocks(library).for_each(|block| changes.add_class(block, starts, layer.last_mask()));
         }
-        let varies = |class: &Key| {
+        let changes_sources = |class: &Key| {
             let mut sources =
                 self.blocks_named(*class).flat_map(BlockRef::header_rows).map(|row| Row::read(row).signature);
             sources.next().is_some_and(|first| sources.any(|other| other != first))
         };
-        let varying = changes.classes.iter().copied().filter(varies);
+        let varying = changes.classes.iter().copied().filter(changes_sources);
         let survivors: Vec<&Class> = varying.filter_map(|class| Some(after.class(class)?.header)).collect();
         for before in self.stops().take(latest + 1) {
             changes.add_lost_ancestors(before, &survivors);

@@ -21,8 +21,8 @@ impl<'a> Scanner<'a> {
     pub(super) fn written_for(&self, node: Node<'a>) -> Option<Reached<'_, 'a>> {
         let reached = |world| World::target(world, node).map(|(class, found)| (world, class, found));
         let Some(present @ (start, class, found)) = reached(self.start()) else {
-            let is_hopeless = self.upgrade.start() > 0 && !self.may_be_left_over(node);
-            return self.known_worlds().skip(1).take_while(|_| !is_hopeless).find_map(reached);
+            let is_worth_a_look = self.upgrade.start() == 0 || self.may_be_left_over(node);
+            return is_worth_a_look.then(|| self.known_worlds().skip(1).find_map(reached))?;
         };
         if self.upgrade.start() == 0 || !refuses(start, node, found) {
             return Some(present);
