@@ -1,6 +1,9 @@
 //! What a report needs to know of the job, beyond its findings and verdicts.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::BTreeMap,
+    sync::atomic::{AtomicUsize, Ordering},
+};
 
 use rayon::prelude::*;
 
@@ -64,13 +67,18 @@ fn is_start_in_doubt(upgrade: &Upgrade, composer: &Composer) -> bool {
 }
 
 fn files_using(packages: &[&Verdict], composer: &Composer, sources: &Sources) -> BTreeMap<String, usize> {
-    let count = |verdict: &&Verdict| {
-        let namespaces = namespaces(&verdict.name, composer);
-        let uses_it = |file: &PhpFile| namespaces.iter().any(|namespace| file.names_something_in(namespace));
-        let files = workers().install(|| sources.files.par_iter().filter(|file| uses_it(file)).count());
-        (verdict.name.clone(), files)
+    let tallies: Vec<_> =
+        packages.iter().map(|verdict| (namespaces(&verdict.name, composer), AtomicUsize::new(0))).collect();
+    // Fetching a file's names takes longer than comparing them, so each file is visited once.
+    let count = |file: &PhpFile| {
+        for (namespaces, files) in &tallies {
+            if namespaces.iter().any(|namespace| file.names_something_in(namespace)) {
+                files.fetch_add(1, Ordering::Relaxed);
+            }
+        }
     };
-    packages.iter().map(count).collect()
+    workers().install(|| sources.files.par_iter().for_each(|file| count(file)));
+    packages.iter().zip(tallies).map(|(verdict, (_, files))| (verdict.name.clone(), files.into_inner())).collect()
 }
 
 /// Each ends in a backslash. Where no lock file gives them, they are guessed from the name.
