@@ -7,7 +7,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use super::{Limits, Project, files, parse, walk};
+use super::{Limits, Project, files, folders::Entry, parse, walk};
 use crate::php::PhpFile;
 
 /// Read only when an edit that spans files first asks.
@@ -37,8 +37,8 @@ impl Excluded {
     fn read(&self) -> Option<Vec<Arc<PhpFile>>> {
         let (project, limits) = self.project.as_ref()?;
         let paths = |limits: &Limits| {
-            let entries = walk::php_files(project, limits).ok()?.flatten();
-            Some(entries.map(|entry| entry.path).collect::<BTreeSet<_>>())
+            let path = |entry: Result<Entry, _>| Some(entry.ok()?.path);
+            Some(walk::php_files(project, limits, &mut Vec::new()).ok()?.filter_map(path).collect::<BTreeSet<_>>())
         };
         let (all, kept) = (paths(&Limits { exclude: Vec::new(), ..limits.clone() })?, paths(limits)?);
         let read = |path: &PathBuf| {

@@ -120,14 +120,17 @@ impl Project {
         sources::load(self, limits, cache, control)
     }
 
-    /// Reads the project's JavaScript.
-    pub fn scripts(
+    /// Adds the project's JavaScript to its PHP.
+    pub fn add_scripts(
         &self,
+        sources: &mut Sources,
         limits: &Limits,
         cache: Option<&FileCache>,
         control: &Control,
-    ) -> Result<Sources, ProjectError> {
-        let wanted = walk::script_files(self, limits)?;
-        Ok(sources::read_all(&self.root, wanted, limits, cache, control))
+    ) -> Result<(), ProjectError> {
+        let wanted = walk::script_files(self, limits, &sources.script_folders)?;
+        let scripts = sources::read_all(&self.root, wanted, limits, cache, control);
+        sources.merge(scripts);
+        Ok(())
     }
 }

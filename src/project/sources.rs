@@ -1,6 +1,10 @@
 //! The project's PHP and Blade files, read and parsed in parallel.
 
-use std::{fs, path::Path, sync::Arc};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -37,6 +41,8 @@ pub struct Sources {
     pub env_names: EnvNames,
     pub translations: Translations,
     pub excluded: Arc<Excluded>,
+    /// Spares the search for scripts a second walk through the whole project.
+    pub(super) script_folders: Vec<PathBuf>,
 }
 
 fn unread_part(file: &PhpFile) -> Option<Skipped> {
@@ -77,7 +83,7 @@ impl Sources {
     }
 
     /// Adds the files of another kind.
-    pub fn merge(&mut self, other: Self) {
+    pub(super) fn merge(&mut self, other: Self) {
         self.files.extend(other.files);
         self.files.sort_by(|a, b| a.path.cmp(&b.path));
         self.skipped.extend(other.skipped);
@@ -128,7 +134,9 @@ pub(super) fn load(
     control: &Control,
 ) -> Result<Sources, ProjectError> {
     let root = project.root();
-    let mut sources = read_all(root, walk::php_files(project, limits)?, limits, cache, control);
+    let mut script_folders = Vec::new();
+    let mut sources = read_all(root, walk::php_files(project, limits, &mut script_folders)?, limits, cache, control);
+    sources.script_folders = script_folders;
     sources.translations = Translations::under(root);
     sources.excluded = Arc::new(Excluded::new(project, limits));
     if let Some(cache) = cache.filter(|_| !control.is_stopped()) {

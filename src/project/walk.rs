@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use rustc_hash::FxHashSet;
 
 use super::{
     Project, ProjectError, Skipped,
@@ -10,6 +11,8 @@ use super::{
     read_data_file,
 };
 use crate::php::is_script;
+
+const SCRIPT_FOLDER: &str = "resources";
 
 #[derive(Debug, Clone)]
 pub struct Limits {
@@ -36,56 +39,71 @@ fn excluded(root: &Path, limits: &Limits) -> Result<Gitignore, ProjectError> {
     excluded.build().map_err(|_| ProjectError::BadExclude(format!("{}, …", limits.exclude[0])))
 }
 
-/// The project's own folders and links, and those of its files that are wanted.
+/// Those of the project's own files, folders and links that are wanted.
 pub(super) fn walk(
     project: &Project,
     limits: &Limits,
-    wants_file: fn(&Path) -> bool,
+    mut wants: impl FnMut(&Entry) -> bool,
 ) -> Result<impl Iterator<Item = Result<Entry, Unlisted>>, ProjectError> {
     let root = project.root();
     let excluded = excluded(root, limits)?;
     let not_source = [root.join("storage"), root.join("bootstrap/cache"), project.vendor_folder()];
     let mut git_admits = project.git_view.admission();
     let is_apps = move |entry: &Entry| {
-        let is_folder = entry.kind.is_dir();
-        (is_folder || entry.kind.is_symlink() || wants_file(&entry.path))
+        wants(entry)
             && !entry.is_hidden()
             && !has_third_party_name(entry)
             && not_source.iter().all(|folder| folder.as_os_str() != entry.path.as_os_str())
-            && !excluded.matched(&entry.path, is_folder).is_ignore()
+            && !excluded.matched(&entry.path, entry.kind.is_dir()).is_ignore()
             && git_admits(entry)
             && !(entry.holds("composer") && entry.path.join("composer/installed.json").exists())
     };
     Ok(folders::below(root, limits.max_depth.saturating_add(1), is_apps))
 }
 
-/// Each PHP or Blade file, or what stands in the way of one.
+/// Each PHP or Blade file, or what stands in the way of one. It notes the folders in which scripts may be.
 pub(super) fn php_files(
     project: &Project,
     limits: &Limits,
+    script_folders: &mut Vec<PathBuf>,
 ) -> Result<impl Iterator<Item = Result<Entry, Skipped>>, ProjectError> {
     let root = project.root();
-    Ok(walk(project, limits, is_php)?.filter_map(move |entry| match entry {
-        Ok(entry) => is_wanted(root, &entry, limits).map(|wanted| wanted.then_some(entry)).transpose(),
+    let wants = |entry: &Entry| entry.kind.is_dir() || entry.kind.is_symlink() || is_php(&entry.path);
+    Ok(walk(project, limits, wants)?.filter_map(move |entry| match entry {
+        Ok(entry) => {
+            if entry.kind.is_dir() && entry.name.eq_ignore_ascii_case(SCRIPT_FOLDER) {
+                script_folders.push(entry.path.clone());
+            }
+            is_wanted(root, &entry, limits).map(|wanted| wanted.then_some(entry)).transpose()
+        }
         Err(Unlisted { path, reason }) => {
             Some(Err(Skipped { file: relative(root, &path), reason: reason.to_string() }))
         }
     }))
 }
 
-/// The scripts in folders named `resources`, but for libraries that were copied there.
+/// The scripts in the folders that [`php_files`] has noted, but for libraries that were copied there.
 pub(super) fn script_files(
     project: &Project,
     limits: &Limits,
+    script_folders: &[PathBuf],
 ) -> Result<impl Iterator<Item = Result<Entry, Skipped>>, ProjectError> {
     let root = project.root();
-    let entries = walk(project, limits, |path| path.to_str().is_some_and(is_script))?.flatten();
-    Ok(entries.filter(move |entry| entry.kind.is_file() && is_app_script(&relative(root, &entry.path))).map(Ok))
+    let way: FxHashSet<&Path> = script_folders.iter().flat_map(|folder| folder.ancestors()).collect();
+    let wants = move |entry: &Entry| match entry.kind.is_dir() {
+        true => is_in(&relative(root, &entry.path), SCRIPT_FOLDER) || way.contains(entry.path.as_path()),
+        false => entry.path.to_str().is_some_and(is_script) && is_app_script(&relative(root, &entry.path)),
+    };
+    Ok(walk(project, limits, wants)?.flatten().filter(|entry| entry.kind.is_file()).map(Ok))
+}
+
+fn is_in(path: &str, folder: &str) -> bool {
+    path.split('/').any(|part| part.eq_ignore_ascii_case(folder))
 }
 
 pub(super) fn is_app_script(path: &str) -> bool {
-    let is_in = |folder: &str| path.split('/').any(|part| part.eq_ignore_ascii_case(folder));
-    is_script(path) && is_in("resources") && !is_in("vendor") && !is_in("dist") && !path.contains(".min.")
+    let is_copied = is_in(path, "vendor") || is_in(path, "dist") || path.contains(".min.");
+    is_script(path) && is_in(path, SCRIPT_FOLDER) && !is_copied
 }
 
 /// Installed packages, and the stubs that IDE helpers generate from them.

@@ -168,7 +168,7 @@ impl OpenProject<'_> {
         control: &Control,
     ) -> Result<(), Error> {
         if rules.any(|rule| rule.top_patterns().any(|pattern| !pattern.script.is_empty())) {
-            sources.merge(self.project.scripts(&self.settings.limits(), self.file_cache(), control)?);
+            self.project.add_scripts(sources, &self.settings.limits(), self.file_cache(), control)?;
         }
         Ok(())
     }
