@@ -71,7 +71,7 @@ pub fn commands<'a>(app: &AppIndex<'a>) -> Vec<Command> {
         line: node.file.line_of(node.focus().start),
     };
     let mut commands = Vec::new();
-    for file in app.files().iter().filter(|file| !file.path.starts_with("tests/")) {
+    for file in app.files().iter().filter(|file| !file.is_test()) {
         for class in file.classes.iter().filter(|class| !class.flags.contains(Flags::ABSTRACT)) {
             let mut parents =
                 app.ancestry(class.name.key).into_iter().filter_map(|ancestor| ancestor.class.parent.as_ref());

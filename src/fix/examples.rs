@@ -116,7 +116,7 @@ fn essence(files: Files) -> Vec<(String, String)> {
             names.filter_map(|node| Some((node.span(), &*node.name()?.text))).collect();
         let starts = std::iter::once(0).chain(file.namespaces.iter().skip(1).map(|namespace| namespace.start));
         let imports = starts.flat_map(|start| Imports::of(file, region_at(file, start)).existing);
-        let comments = file.inert.iter().copied().filter(|span| file.text(*span).starts_with(['/', '#']));
+        let comments = file.inert().iter().copied().filter(|span| file.text(*span).starts_with(['/', '#']));
         replaced.extend(imports.map(|import| import.statement).chain(comments).map(|span| (span, "")));
         replaced.sort_unstable();
         let (mut code, mut start) = (String::new(), 0);

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
 use super::{Level, List, wildcard};
-use crate::php::{Builtin, Key};
+use crate::php::{Builtin, Key, PhpFile};
 
 /// Describes a piece of code. Every field that is given must hold.
 #[derive(Debug, Default, JsonSchema, Deserialize)]
@@ -82,6 +82,7 @@ pub struct Pattern {
     pub guarded_by: List<Pattern>,
     pub matches: Option<Box<LazyRegex>>,
     pub files: Names,
+    pub in_test: Option<bool>,
     pub any: List<Pattern>,
     pub all: List<Pattern>,
     pub not: List<Pattern>,
@@ -113,6 +114,11 @@ impl Pattern {
     }
 
     /// Whether its subject is in a template's HTML or in JavaScript.
+    pub fn is_for(&self, file: &PhpFile) -> bool {
+        (self.files.is_empty() || self.files.include(&file.path))
+            && self.in_test.is_none_or(|wanted| wanted == file.is_test())
+    }
+
     pub fn is_about_markup(&self) -> bool {
         [&self.tag, &self.attribute, &self.slot, &self.script].iter().any(|names| !names.is_empty())
     }

@@ -3,6 +3,7 @@ use std::{borrow::Cow, sync::OnceLock};
 use super::{
     Class, Key, Kind, Markup, Member, Name, Node, NodeId, Parser, Span, Type,
     lookups::Lookups,
+    markup::comments_of,
     name::KeyFilter,
     tree::{NO_DATA, RawNode},
 };
@@ -23,13 +24,12 @@ pub struct PhpFile {
     /// Each `@word` of a Blade template, directive or not.
     pub directives: Vec<Directive>,
     pub oddities: Vec<Oddity>,
-    /// Comments, and what Blade passes through untouched, in source order.
-    pub inert: Vec<Span>,
     /// Each `namespace` statement.
     pub namespaces: Vec<Span>,
     pub strict_types: bool,
     /// Why a part of the file is missing from these facts.
     pub problem: Option<Problem>,
+    pub(super) inert: Vec<Span>,
     /// Where the parser had to guess, in source order.
     pub(super) syntax_errors: Vec<u32>,
     /// The bytes that are not UTF-8, by their offsets.
@@ -42,6 +42,8 @@ pub struct PhpFile {
     pub(super) line_starts: OnceLock<Vec<u32>>,
     pub(super) lookups: Lookups,
     pub(super) markup: OnceLock<Box<Markup>>,
+    /// Only a script has this. They are sought when first needed, which for most is never.
+    pub(super) script_comments: Option<OnceLock<Vec<Span>>>,
 }
 
 #[derive(Debug, Default)]
@@ -105,8 +107,19 @@ pub struct Position {
     pub column: u32,
 }
 
+/// Below these, a folder named `tests` may be a part of the app, as `app/Console/Commands/Tests` is.
+const SOURCE_FOLDERS: [&str; 7] = ["app", "config", "database", "lang", "resources", "routes", "src"];
 /// Those of PHP code, in their order.
-const COMMONEST_BYTES: &str = " et'arsnoiclud>pm,_()$=h-fg.by;*v/w";
+const COMMONEST_BYTES: &[u8] = b" et'arsnoiclud>pm,_()$=h-fg.by;*v/w";
+/// For each byte, its position among those.
+const RARITIES: [u8; 256] = {
+    let (mut rarities, mut position) = ([u8::MAX; 256], 0);
+    while position < COMMONEST_BYTES.len() {
+        rarities[COMMONEST_BYTES[position] as usize] = position as u8;
+        position += 1;
+    }
+    rarities
+};
 /// A variable with more possible definitions than this counts as unknown.
 const MAX_DEFINITIONS: usize = 32;
 
@@ -119,6 +132,26 @@ impl PhpFile {
     /// Whether it only returns an array of plain literals, none of which has a backslash.
     pub fn is_data(&self) -> bool {
         self.is_data
+    }
+
+    /// Comments, and what Blade passes through untouched, in source order.
+    pub fn inert(&self) -> &[Span] {
+        self.script_comments.as_ref().map_or(&self.inert, |comments| comments.get_or_init(|| comments_of(&self.source)))
+    }
+
+    pub fn is_script(&self) -> bool {
+        self.script_comments.is_some()
+    }
+
+    /// Whether it belongs to the tests of the project, or of a package or module in it.
+    pub fn is_test(&self) -> bool {
+        let mut folders = self.path.rsplit_once('/').into_iter().flat_map(|(folders, _)| folders.split('/'));
+        let is_tests = |folder: &str| folder.eq_ignore_ascii_case("tests");
+        let is_source = |folder: &str| SOURCE_FOLDERS.iter().any(|source| folder.eq_ignore_ascii_case(source));
+        self.path.starts_with("test/")
+            || folders.clone().take_while(|folder| !is_source(folder)).any(is_tests)
+            || (self.path.ends_with("Test.php") && folders.any(is_tests))
+            || self.classes.iter().filter_map(|class| class.parent.as_ref()).any(|parent| parent.is_named("*TestCase"))
     }
 
     /// All its nodes, unless it is data. For a search of the whole app that is not about literals.
@@ -185,7 +218,7 @@ impl PhpFile {
     /// Whether the text has a word anywhere, in any letter case. Spares a pass over the nodes of most files.
     pub fn mentions(&self, word: &str) -> bool {
         let (text, word) = (self.source.as_bytes(), word.as_bytes());
-        let rarity = |byte: u8| COMMONEST_BYTES.find(char::from(byte.to_ascii_lowercase())).unwrap_or(usize::MAX);
+        let rarity = |byte: u8| RARITIES[usize::from(byte.to_ascii_lowercase())];
         let Some((offset, rarest)) = word.iter().enumerate().max_by_key(|(_, byte)| rarity(**byte)) else {
             return true;
         };

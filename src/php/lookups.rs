@@ -88,8 +88,8 @@ impl PhpFile {
 
     /// The inert parts that start in a span.
     pub fn inert_in(&self, span: Span) -> &[Span] {
-        let before = |offset| self.inert.partition_point(|inert| inert.start < offset);
-        self.inert.get(before(span.start)..before(span.end)).unwrap_or_default()
+        let before = |offset| self.inert().partition_point(|inert| inert.start < offset);
+        self.inert().get(before(span.start)..before(span.end)).unwrap_or_default()
     }
 
     /// The inert part that holds the byte at this offset.

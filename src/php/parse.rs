@@ -1,3 +1,5 @@
+use std::sync::OnceLock;
+
 use php_ast::StmtKind;
 use php_lexer::{Lexer, TokenKind};
 use php_rs_parser::{
@@ -61,8 +63,8 @@ impl Parser {
                 template.given_up_at.map(|offset| Problem::Syntax { message: message(), offset }).or(file.problem);
             file
         } else if markup::is_script(&path) {
-            let blank = self.lower(&source, Some(&template::Sheet::new(&source).finish()), Vec::new());
-            PhpFile { inert: markup::comments_of(&source), ..blank }
+            let blank = self.lower(&source, Some(template::PREFIX), Vec::new());
+            PhpFile { script_comments: Some(OnceLock::new()), ..blank }
         } else {
             self.lower(&source, None, Vec::new())
         };

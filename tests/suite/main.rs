@@ -87,6 +87,7 @@ mod subfolders;
 mod support;
 mod suppressions;
 mod templates;
+mod test_files;
 mod tool_reference;
 mod upgrade_command;
 mod user_settings;

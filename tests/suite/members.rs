@@ -280,19 +280,6 @@ fn only_a_real_method_of_the_class_shadows_a_macro() {
 }
 
 #[test]
-fn a_method_that_only_the_fake_keeps_is_left_to_tests() {
-    assert_marked(
-        "8",
-        "9",
-        r"// file: app/Report.php
-<?php Illuminate\Support\Facades\Mail::failures(); #error
-// file: tests/ReportTest.php
-<?php Illuminate\Support\Facades\Mail::failures();
-",
-    );
-}
-
-#[test]
 fn a_property_that_only_a_docblock_declared_may_still_work() {
     assert_marked(
         "10",

@@ -88,6 +88,26 @@ let sum = `${Bus?.send("a")}`!
 }
 
 #[test]
+fn the_words_of_a_name_may_stand_apart_and_in_any_case() {
+    let pattern = || json!({"script": "Bus.send", "args": {"0": {"string": "inertia:*"}}});
+    assert_finds(pattern(), "resources/js/a.js", "bus!\n  .SEND('Inertia:start')\n");
+    assert_finds(pattern(), "resources/js/a.js", "const b = window.Bus\nb.send('inertia:start')!\n");
+}
+
+#[test]
+fn scripts_are_found_in_the_resources_of_any_module() {
+    let pattern = || json!({"script": "Bus.send"});
+    assert_finds(pattern(), "packages/Acme/Shop/src/Resources/assets/js/app.js", "Bus.send()!\n");
+    assert_finds(pattern(), "packages/Acme/Shop/src/app.js", "Bus.send()\n");
+    let app = app_with_rule(pattern(), json!([]))
+        .with("ascend.toml", "exclude_paths = ['modules/old']")
+        .with("modules/old/resources/app.js", "Bus.send()")
+        .with("modules/new/resources/node_modules/bus/index.js", "Bus.send()")
+        .with("modules/new/resources/app.js", "Bus.send()");
+    assert_eq!(places(&app.audit(&["--kb-path", "rules"])), ["modules/new/resources/app.js:1"]);
+}
+
+#[test]
 fn scripts_are_read_only_for_a_rule_about_them() {
     let files_read = |pattern: Value| {
         let app = app_with_rule(pattern, json!([])).with("resources/js/app.js", "a()");

@@ -75,7 +75,7 @@ pub fn are_mentioned_in(file: &PhpFile) -> bool {
         .expect("a valid pattern")
     });
     !file.is_data()
-        && !file.path.starts_with("tests/")
+        && !file.is_test()
         && !file.path.ends_with(".blade.php")
         && (file.path.starts_with("routes/") || MARKS.is_match(&file.source))
 }

@@ -49,7 +49,7 @@ pub fn migration_in(file: &PhpFile) -> Option<AppClass<'_>> {
         parent.is_named("*Migration") || file.path.contains("/migrations/") || file.path.contains("/Migrations/")
     };
     let class = file.classes.iter().find(|class| class.parent.as_ref().is_some_and(is_migration))?;
-    (!file.path.starts_with("tests/")).then_some(AppClass { file, class })
+    (!file.is_test()).then_some(AppClass { file, class })
 }
 
 fn migrations<'a>(app: &AppIndex<'a>) -> Vec<(&'a str, AppClass<'a>)> {

@@ -59,7 +59,7 @@ impl Markup {
     fn of(file: &PhpFile) -> Self {
         let whole = Span::new(0, file.source.len());
         let mut markup = Self::default();
-        if is_script(&file.path) {
+        if file.is_script() {
             markup.printed = file.source.as_bytes().to_vec();
             match file.path.ends_with(".vue") {
                 true => TagReader::new(&mut markup).read(whole),
@@ -146,15 +146,24 @@ impl Markup {
 }
 
 impl PhpFile {
+    /// If not, its markup is empty.
+    pub fn may_have_markup(&self) -> bool {
+        self.is_script() || self.path.ends_with(".blade.php") || may_have_heredoc(self)
+    }
+
     pub fn markup(&self) -> &Markup {
         self.markup.get_or_init(|| Box::new(Markup::of(self)))
     }
 }
 
+fn may_have_heredoc(file: &PhpFile) -> bool {
+    memchr::memmem::find(file.source.as_bytes(), b"<<<").is_some()
+}
+
 /// Components may return their template from `render()`.
 fn heredocs(file: &PhpFile) -> Vec<Span> {
     let mut found: Vec<Span> = Vec::new();
-    if memchr::memmem::find(file.source.as_bytes(), b"<<<").is_none() {
+    if !may_have_heredoc(file) {
         return found;
     }
     for node in file.root().subtree().filter(|node| matches!(node.kind(), Kind::String | Kind::Interpolation)) {

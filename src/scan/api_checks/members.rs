@@ -38,7 +38,7 @@ impl<'a> Scanner<'a> {
         }
         let mut found = match self.reach(self.target(), before, node) {
             // A facade's fake keeps methods that the real thing has lost.
-            Lookup::Found(new) if is_fake(new) && !is_fake(old) && !is_in_test(node) => {
+            Lookup::Found(new) if is_fake(new) && !is_fake(old) && !node.file.is_test() => {
                 self.removed_member(node, before, class, old, Level::Error)
             }
             Lookup::Found(new) => self.changed_member(node, before, old, new),
@@ -292,10 +292,6 @@ pub(super) fn has_no_object(node: Node) -> bool {
         Kind::StaticCall => is_from_outside || is_in_static_method(),
         kind => kind == Kind::StaticProperty,
     }
-}
-
-pub(super) fn is_in_test(node: Node) -> bool {
-    node.file.path.to_lowercase().contains("test")
 }
 
 pub(super) fn is_fake(found: Found) -> bool {

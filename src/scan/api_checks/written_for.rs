@@ -2,7 +2,7 @@
 
 use super::{
     arguments::refuses_call,
-    members::{has_no_object, is_fake, is_in_test},
+    members::{has_no_object, is_fake},
 };
 use crate::{
     php::{Flags, Key, Kind, Node, Origin},
@@ -67,5 +67,5 @@ fn refuses<'a>(world: &World<'a>, node: Node<'a>, found: Found<'a>) -> bool {
         && ((node.is_call() && refuses_call(world, node, found.member))
             || (needs_object && has_no_object(node))
             || (found.has(Flags::READONLY) && node.is_written())
-            || (found.forwarded_to.is_some() && is_fake(found) && !is_in_test(node)))
+            || (found.forwarded_to.is_some() && is_fake(found) && !node.file.is_test()))
 }

@@ -13,7 +13,7 @@ use crate::{
 pub(super) fn misplaced_class<'a>(scanner: &Scanner<'a>, class: Node<'a>) -> Option<Objection<'a>> {
     let written_by = scanner.composer.lock.as_ref().and_then(|lock| lock.plugin_api_version.as_str());
     let (name, path) = (&class.enclosing_class()?.name, class.file.path.as_str());
-    if written_by.is_some_and(|version| !version.starts_with("1.")) || path.starts_with("tests/") {
+    if written_by.is_some_and(|version| !version.starts_with("1.")) || class.file.is_test() {
         return None;
     }
     let (mut is_mapped, mut expected) = (false, None);

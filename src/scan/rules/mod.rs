@@ -29,7 +29,7 @@ use crate::{
     app::App,
     kb::{KnowledgeBase, Level, Names, Pattern, Rule, RuleScope, file_glob, wildcard},
     packages::Upgrade,
-    php::{Key, Kind, Node, PhpFile, Role, Span, is_script},
+    php::{Key, Kind, Node, PhpFile, Role, Span},
     project::Composer,
     semantic::{
         index::{UNQUALIFIED_CLASSES, class_in_string},
@@ -245,9 +245,8 @@ pub(super) struct FileRules<'k> {
 
 impl<'a> Scanner<'a> {
     pub(super) fn rules_for(&self, file: &'a PhpFile) -> FileRules<'a> {
-        let is_for_file = |watch: &&Watch| watch.pattern.files.is_empty() || watch.pattern.files.include(&file.path);
         FileRules {
-            on_strings: self.rules.on_strings.iter().filter(is_for_file).copied().collect(),
+            on_strings: self.rules.on_strings.iter().filter(|watch| watch.pattern.is_for(file)).copied().collect(),
             is_config: file.path.starts_with(self.app.config_folder),
         }
     }
@@ -389,9 +388,7 @@ impl<'a> Scanner<'a> {
         for &position in &self.rules.with_regexes {
             let scheduled = &self.rules.scheduled[position];
             let regexes = &scheduled.rule.detection.regex_patterns;
-            if is_script(&file.path)
-                || !(scheduled.regex_files.is_empty() || scheduled.regex_files.is_match(&file.path))
-            {
+            if file.is_script() || !(scheduled.regex_files.is_empty() || scheduled.regex_files.is_match(&file.path)) {
                 continue;
             }
             for found in

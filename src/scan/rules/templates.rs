@@ -9,13 +9,18 @@ use crate::{
 
 impl<'a> Scanner<'a> {
     pub(super) fn apply_template_rules(&self, file: &'a PhpFile, hits: &mut Vec<(usize, Hit<'a>)>) {
-        if self.rules.on_templates.is_empty() {
+        if self.rules.on_templates.is_empty() || !file.may_have_markup() {
+            return;
+        }
+        let watches: Vec<&Watch> =
+            self.rules.on_templates.iter().filter(|watch| may_fit(watch.pattern, file)).collect();
+        if watches.is_empty() {
             return;
         }
         let template = Template { file, markup: file.markup() };
         for piece in template.markup.pieces() {
-            for watch in self.rules.on_templates.iter().filter(|watch| template.fits(watch.pattern, piece)) {
-                hits.extend(self.judge_piece(*watch, template, piece).map(|hit| (watch.rule, hit)));
+            for watch in watches.iter().filter(|watch| template.fits(watch.pattern, piece)) {
+                hits.extend(self.judge_piece(**watch, template, piece).map(|hit| (watch.rule, hit)));
             }
         }
     }
@@ -50,6 +55,15 @@ impl<'a> Scanner<'a> {
         let level = pattern.level.unwrap_or(scheduled.rule.level).min(ceiling);
         Some(Hit { node, span: piece.span(), level, message, stop: scheduled.stop, is_guess, clue })
     }
+}
+
+/// Whether a file has the words of a pattern's subject and arguments. Most lack them, and need not be read as markup.
+fn may_fit(pattern: &Pattern, file: &PhpFile) -> bool {
+    // The words of a name may stand apart: on several lines, or behind an alias.
+    let is_there = |name: &str| name.split(|c: char| !c.is_ascii_alphanumeric()).all(|word| file.mentions(word));
+    let subjects = [&pattern.tag, &pattern.attribute, &pattern.slot, &pattern.script];
+    subjects.into_iter().flat_map(Names::iter).any(is_there)
+        && pattern.args.iter().all(|(_, argument)| argument.string.is_empty() || argument.string.iter().any(is_there))
 }
 
 /// A message is one short line, and shows no secret.
@@ -134,7 +148,7 @@ impl<'a> Template<'a> {
             rest.strip_prefix('=').is_some_and(|value| !value.starts_with(['=', '>']))
         };
         let whole = reference.map_or(piece.span(), |reference| Span { end: reference.end, ..reference.span });
-        (pattern.files.is_empty() || pattern.files.include(&file.path))
+        pattern.is_for(file)
             && (pattern.modifiers.is_empty()
                 || attribute.is_some_and(|found| found.modifiers(file).any(|name| pattern.modifiers.include(name))))
             && (pattern.on_tag.is_empty() || owner().is_some_and(|owner| self.is_tag(&pattern.on_tag, owner)))

@@ -13,7 +13,7 @@ use crate::{
 pub(super) fn fits_as_written<'a>(app: &AppIndex<'a>, pattern: &Pattern, node: Node<'a>) -> bool {
     let in_chain = |names: &Names| neighbours_in_chain(node).any(|call| names.include(call.written_name()));
     let is_built_with = |names: &Names| has_any(earlier_calls(node, &|_| true), names);
-    (pattern.files.is_empty() || pattern.files.include(&node.file.path))
+    pattern.is_for(node.file)
         && (pattern.kind.is_empty() || pattern.kind.iter().any(|&shape| has_shape(node, shape)))
         && pattern.arg_count.as_ref().is_none_or(|count| count.0.contains(&argument_count(node)))
         && (pattern.chain_has.is_empty() || in_chain(&pattern.chain_has))

@@ -20,12 +20,14 @@ pub struct Comment<'a> {
 static FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(MARKER));
 
 pub fn has_marker(file: &PhpFile) -> bool {
-    file.inert.iter().any(|inert| FINDER.find(file.text(*inert).as_bytes()).is_some())
+    let is_in = |text: &str| FINDER.find(text.as_bytes()).is_some();
+    // To find a script's comments takes far longer than to search all of it.
+    (!file.is_script() || is_in(&file.source)) && file.inert().iter().any(|inert| is_in(file.text(*inert)))
 }
 
 /// `is_rule` tells a further id from the first word of a reason.
 pub fn find<'a>(file: &'a PhpFile, is_rule: &dyn Fn(&str) -> bool) -> Vec<Comment<'a>> {
-    let mut spans: Vec<Span> = file.inert.iter().filter_map(|inert| whole_comment(file, *inert)).collect();
+    let mut spans: Vec<Span> = file.inert().iter().filter_map(|inert| whole_comment(file, *inert)).collect();
     spans.sort_unstable_by_key(|span| span.start);
     spans.dedup_by_key(|span| span.start);
     let mut nodes: Vec<Node> =
