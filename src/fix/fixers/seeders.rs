@@ -57,7 +57,12 @@ fn draft<'a>(context: &'a Context<'a>) -> Option<Rc<Draft<'a>>> {
         draft.deleted.push(file);
         draft.written.push((path, namespaced(context, file, &names)?));
     }
-    for file in context.files().filter(|file| name_in_folder(file).is_none()) {
+    // The folder, a part of a name and nearly every whole name have this in them.
+    const STEM: &str = "seed";
+    let other_names = seeders.iter().map(|(name, _)| *name).filter(|name| !name.to_ascii_lowercase().contains(STEM));
+    let words: Vec<&str> = std::iter::once(STEM).chain(other_names).collect();
+    let may_refer = |file: &PhpFile| name_in_folder(file).is_none() && words.iter().any(|word| file.mentions(word));
+    for file in context.sources.files_where(may_refer) {
         if file.root().subtree().any(names_folder) {
             return None;
         }
