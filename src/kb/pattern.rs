@@ -113,12 +113,12 @@ impl Pattern {
         uses.into_iter().chain(declarations).chain(others).chain(templates).filter(|names| !names.is_empty())
     }
 
-    /// Whether its subject is in a template's HTML or in JavaScript.
     pub fn is_for(&self, file: &PhpFile) -> bool {
         (self.files.is_empty() || self.files.include(&file.path))
             && self.in_test.is_none_or(|wanted| wanted == file.is_test())
     }
 
+    /// Whether its subject is in a template's HTML or in JavaScript.
     pub fn is_about_markup(&self) -> bool {
         [&self.tag, &self.attribute, &self.slot, &self.script].iter().any(|names| !names.is_empty())
     }
