@@ -17,7 +17,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let nodes = file.root().subtree().flat_map(|node| [node.span(), node.focus()]);
         let oddities = file.oddities.iter().map(|oddity| oddity.span);
         let pieces = file.markup().pieces().map(Piece::span);
-        for span in directives.chain(pieces).chain(nodes).chain(oddities).chain(file.inert.iter().copied()) {
+        for span in directives.chain(pieces).chain(nodes).chain(oddities).chain(file.inert().iter().copied()) {
             assert!(file.source.get(span.range()).is_some(), "{path}: {span:?} is not a part of the text");
             assert!(file.line_span(file.position(span.start).line).end as usize <= bytes.len());
         }

@@ -148,10 +148,13 @@ impl PhpFile {
         let mut folders = self.path.rsplit_once('/').into_iter().flat_map(|(folders, _)| folders.split('/'));
         let is_tests = |folder: &str| folder.eq_ignore_ascii_case("tests");
         let is_source = |folder: &str| SOURCE_FOLDERS.iter().any(|source| folder.eq_ignore_ascii_case(source));
+        let is_test_case = |class: &Name| {
+            class.short().as_bytes().last_chunk::<8>().is_some_and(|end| end.eq_ignore_ascii_case(b"TestCase"))
+        };
         self.path.starts_with("test/")
             || folders.clone().take_while(|folder| !is_source(folder)).any(is_tests)
             || (self.path.ends_with("Test.php") && folders.any(is_tests))
-            || self.classes.iter().filter_map(|class| class.parent.as_ref()).any(|parent| parent.is_named("*TestCase"))
+            || self.classes.iter().filter_map(|class| class.parent.as_ref()).any(is_test_case)
     }
 
     /// All its nodes, unless it is data. For a search of the whole app that is not about literals.
