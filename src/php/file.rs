@@ -40,6 +40,7 @@ pub struct PhpFile {
     /// That of a data file is parsed when it is first needed.
     pub(super) body: OnceLock<Body>,
     pub(super) line_starts: OnceLock<Vec<u32>>,
+    pub(super) is_test: OnceLock<bool>,
     pub(super) lookups: Lookups,
     pub(super) markup: OnceLock<Box<Markup>>,
     /// Only a script has this. They are sought when first needed, which for most is never.
@@ -145,6 +146,11 @@ impl PhpFile {
 
     /// Whether it belongs to the tests of the project, or of a package or module in it.
     pub fn is_test(&self) -> bool {
+        // Rules ask at each match, and a file may have thousands of classes.
+        *self.is_test.get_or_init(|| self.has_mark_of_test())
+    }
+
+    fn has_mark_of_test(&self) -> bool {
         let mut folders = self.path.rsplit_once('/').into_iter().flat_map(|(folders, _)| folders.split('/'));
         let is_tests = |folder: &str| folder.eq_ignore_ascii_case("tests");
         let is_source = |folder: &str| SOURCE_FOLDERS.iter().any(|source| folder.eq_ignore_ascii_case(source));
